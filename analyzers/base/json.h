@@ -1,0 +1,13 @@
+/* What every user of jansson needs so that no value is silently dropped. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* A string with invalid UTF-8 replaced; null for NULL. */
+json_t *json_text(const char *text);
+
+/* An integer where the value is whole, else a real; null for NaN and infinity. */
+json_t *json_figure(double value);

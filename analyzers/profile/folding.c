@@ -1,0 +1,152 @@
+#include "analyzers/profile/folding.h"
+
+#include "analyzers/profile/identity.h"
+
+#include <string.h>
+
+typedef struct {
+    const Profile *source;
+    const CostView *view;
+    Profile *table;
+    Profile *names;      /* each source symbol's folded spelling, whether in view or not */
+    SymbolId *spellings; /* in `names`, by source symbol */
+    bool *focused;       /* by source symbol */
+    FrameId *frames;     /* in `table`, by source frame; NO_ID until needed */
+} Folding;
+
+bool name_matches(const char *pattern, const char *name)
+{
+    if (g_pattern_match_simple(pattern, name))
+        return true;
+    const char *parameters = strrchr(name, '(');
+    for (; parameters && parameters > name;
+         parameters = memrchr(name, '(', (size_t)(parameters - name))) {
+        g_autofree char *bare = g_strndup(name, (size_t)(parameters - name));
+        if (g_pattern_match_simple(pattern, bare))
+            return true;
+    }
+    return false;
+}
+
+static bool is_selected(const char *const *patterns, const char *name)
+{
+    for (const char *const *pattern = patterns; pattern && *pattern; pattern++)
+        if (name_matches(*pattern, name))
+            return true;
+    return !patterns;
+}
+
+static SymbolId spell(Folding *folding, const Symbol *raw)
+{
+    if (folding->view->exact_names)
+        return profile_add_symbol(folding->names, raw->name, raw->object, raw->file);
+    g_autofree char *name = identity_fold_name(raw->name);
+    g_autofree char *object = identity_fold_object(raw->object);
+    return profile_add_symbol(folding->names, name, object, raw->file);
+}
+
+/* A clone or a cold part may lack the source file that the rest of its function has. Where only
+ * one file defines the name in that object, the part belongs to it. */
+static void adopt_files(Folding *folding)
+{
+    Profile *names = folding->names;
+    const uint32_t count = profile_symbol_count(names);
+    g_autofree SymbolId *owner = g_new(SymbolId, count + 1);
+    g_autofree uint32_t *files = g_new0(uint32_t, count + 1);
+    for (SymbolId id = 0; id < count; id++) {
+        const Symbol *symbol = profile_symbol(names, id);
+        const SymbolId bare =
+            *symbol->file ? profile_add_symbol(names, symbol->name, symbol->object, NULL) : NO_ID;
+        if (bare < count) {
+            owner[bare] = id;
+            files[bare]++;
+        }
+    }
+    for (SymbolId id = 0; id < profile_symbol_count(folding->source); id++)
+        if (files[folding->spellings[id]] == 1)
+            folding->spellings[id] = owner[folding->spellings[id]];
+}
+
+static void spell_all(Folding *folding)
+{
+    for (SymbolId id = 0; id < profile_symbol_count(folding->source); id++) {
+        folding->spellings[id] = spell(folding, profile_symbol(folding->source, id));
+        const char *name = profile_symbol(folding->names, folding->spellings[id])->name;
+        folding->focused[id] = is_selected(folding->view->focus, name);
+    }
+    if (!folding->view->exact_names)
+        adopt_files(folding);
+}
+
+static SymbolId fold_symbol(Folding *folding, SymbolId id)
+{
+    const Symbol *symbol = profile_symbol(folding->names, folding->spellings[id]);
+    return profile_add_symbol(folding->table, symbol->name, symbol->object, symbol->file);
+}
+
+static FrameId fold_frame(Folding *folding, FrameId id)
+{
+    if (folding->frames[id] == NO_ID) {
+        Frame frame = *profile_frame(folding->source, id);
+        frame.symbol = fold_symbol(folding, frame.symbol);
+        folding->frames[id] = profile_add_frame(folding->table, frame);
+    }
+    return folding->frames[id];
+}
+
+static bool is_in_view(const Folding *folding, const Stack *stack)
+{
+    const CostView *view = folding->view;
+    if (stack->origin->state != view->state ||
+        !is_selected(view->processes, stack->origin->process) ||
+        !is_selected(view->threads, stack->origin->thread))
+        return false;
+    for (uint32_t level = 0; level < stack->depth; level++)
+        if (folding->focused[profile_stack_symbol(folding->source, stack, level)])
+            return true;
+    return false;
+}
+
+static Profile *empty_table_like(const Profile *profile)
+{
+    Profile *table = profile_new(profile->event, profile->unit);
+    profile_copy_traits(table, profile);
+    profile_add_run(table);
+    return table;
+}
+
+Profile *folding_apply(const Profile *profile, const CostView *view, StackId *folded)
+{
+    g_autoptr(Profile) names = profile_new(NULL, NULL);
+    g_autofree SymbolId *spellings = g_new0(SymbolId, profile_symbol_count(profile) + 1);
+    g_autofree bool *focused = g_new0(bool, profile_symbol_count(profile) + 1);
+    g_autofree FrameId *frames = g_new(FrameId, profile_frame_count(profile) + 1);
+    memset(frames, 0xff, profile_frame_count(profile) * sizeof *frames);
+    Folding folding = {profile, view, empty_table_like(profile), names, spellings, focused, frames};
+    spell_all(&folding);
+
+    const double runs = MAX(profile->runs->len, 1U);
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(FrameId));
+    for (StackId id = 0; id < profile->stacks->len; id++) {
+        const Stack *stack = profile_stack(profile, id);
+        folded[id] = NO_ID;
+        if (stack->last_cell == NO_ID || !is_in_view(&folding, stack))
+            continue;
+        g_array_set_size(path, stack->depth);
+        for (uint32_t level = 0; level < stack->depth; level++)
+            g_array_index(path, FrameId, level) = fold_frame(&folding, stack->frames[level]);
+        folded[id] = profile_add_stack(folding.table, *stack->origin,
+                                       &g_array_index(path, FrameId, 0), stack->depth);
+        profile_add_weight(folding.table, folded[id], stack->weight / runs, stack->samples);
+    }
+
+    /* Stated costs are of the whole profile, and would be wrong for a part of it. */
+    const bool whole =
+        view->state == STATE_RUNNING && !view->focus && !view->processes && !view->threads;
+    for (SymbolId id = 0; whole && id < profile->stated->len; id++) {
+        const double stated = g_array_index(profile->stated, double, id);
+        if (stated > 0)
+            profile_state_inclusive(folding.table, fold_symbol(&folding, id), stated / runs);
+    }
+    return folding.table;
+}

@@ -1,0 +1,16 @@
+/* One identity for a function across builds and machines. Results are newly allocated. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Demangles, and drops what changes from build to build: clone and LTO suffixes, Rust hashes,
+ * symbol versions, glibc's per-CPU variants, and the version in a stripped object's "[name]".
+ * Folding a folded name changes nothing. */
+char *identity_fold_name(const char *raw);
+
+/* An object's file name without its folder and version numbers. Every spelling of the kernel
+ * proper becomes OBJECT_KERNEL. */
+char *identity_fold_object(const char *raw);
+
+/* Whether a folded object is the kernel or one of its modules. */
+bool identity_is_kernel(const char *object);

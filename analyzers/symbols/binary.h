@@ -1,0 +1,70 @@
+/* Names for machine code: ELF files, the vdso, the kernel and JIT maps, behind one type.
+ * Nothing here uses the network. A store and its binaries belong to one thread at a time. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct BinaryStore BinaryStore;
+typedef struct Binary Binary;
+
+typedef struct {
+    uint8_t bytes[20];
+    uint8_t size; /* 0 where unknown */
+} BuildId;
+
+/* What a mapping says of its file. */
+typedef struct {
+    const char *path; /* or "[vdso]" */
+    BuildId build_id;
+    uint64_t inode; /* 0 where unknown */
+    int32_t pid;    /* a live process that maps it, through which a file that is deleted or in
+                     * another mount namespace can be opened; else 0 */
+} BinaryRef;
+
+/* One function at an address. Strings are raw, belong to the store, and are "" where unknown. */
+typedef struct {
+    const char *name;
+    const char *defined_in; /* the source file of the function */
+    const char *file;       /* the source position of the address, within this function */
+    uint32_t line;
+    uint32_t offset; /* of the address in the outermost function */
+    bool inlined;
+} CodePlace;
+
+/* `live`: the mappings are of this machine, now, so a file, vdso or kernel with no build id to
+ * check is trusted. `symfs` is a further root to search by path and build id, or NULL. */
+BinaryStore *binary_store_new(bool live, const char *symfs);
+void binary_store_free(BinaryStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BinaryStore, binary_store_free)
+
+/* These never return NULL, and return the same Binary for the same code. It lives as long as the
+ * store. A file is opened at once, so that it may then be deleted, and read only when needed.
+ * One that is missing or does not match has no names: see binary_problem. */
+Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref);
+Binary *binary_store_kernel(BinaryStore *store, BuildId build_id);
+Binary *binary_store_jit(BinaryStore *store, int32_t pid); /* named by the process's perf map */
+
+/* The path as mapped. */
+const char *binary_path(const Binary *binary);
+
+/* The object's name at an address: a file's base name, OBJECT_KERNEL, or a module's "[btrfs]". */
+const char *binary_object(Binary *binary, uint64_t address);
+
+/* Why the binary has few or no names, with the remedy; NULL when it is fine. */
+const char *binary_problem(Binary *binary);
+
+/* The ELF address of a byte of the file; false when no segment holds it or there is no file.
+ * The kernel and JIT code are addressed as they run. */
+bool binary_address_of_offset(Binary *binary, uint64_t file_offset, uint64_t *address);
+
+/* Appends the CodePlace of each function at an address, innermost first: at least one. Code with
+ * no name gets its object's name in square brackets. Pass a caller's return address minus one. */
+void binary_describe(Binary *binary, uint64_t address, GArray *places);
+
+/* For the unwinder; each may be NULL. The last loads debug info, so try .eh_frame first. */
+Elf *binary_elf(Binary *binary);
+Dwarf_CFI *binary_eh_frame(Binary *binary);
+Dwarf_CFI *binary_debug_frame(Binary *binary);
