@@ -1,0 +1,101 @@
+/* What the comparator found. A comparison owns all its strings. Costs are per run; changes and
+ * shares are fractions; a figure that is not known is NaN. */
+#pragma once
+
+#include "analyzers/profile/pairing.h"
+
+#include <math.h>
+
+/* The values are the exit statuses. */
+typedef enum {
+    VERDICT_PASS = 0,
+    VERDICT_REGRESSION = 1,
+    VERDICT_ERROR = 2,
+    VERDICT_INCONCLUSIVE = 3,
+} Verdict;
+
+typedef enum {
+    METHOD_INTERLEAVED, /* runs made in pairs */
+    METHOD_STORED,      /* runs made at different times on like machines */
+    METHOD_SINGLE,      /* too few runs on a side to know their spread */
+    METHOD_EXACT,       /* counts without noise */
+    METHOD_SHARES,      /* unlike machines or events: costs are percent of each side's run */
+} Method;
+
+typedef enum {
+    FINDING_REGRESSION,
+    FINDING_IMPROVEMENT,
+    FINDING_MOVED,
+} FindingKind;
+
+typedef enum {
+    METRIC_CPU,    /* in the comparison's unit */
+    METRIC_WAIT,   /* nanoseconds; wall time where the finding has no symbol */
+    METRIC_MEMORY, /* bytes */
+} Metric;
+
+typedef struct {
+    double base;
+    double new_value;
+    double change; /* NaN when the base is 0 */
+    double low;    /* the change's 95% interval */
+    double high;
+} Change;
+
+/* A function on a finding's path. */
+typedef struct {
+    char *name;
+    char *file; /* NULL where unknown */
+    uint32_t line;
+    bool touched; /* the diff under test changed its source */
+} Place;
+
+typedef struct {
+    FindingKind kind;
+    Metric metric;
+    Place place;    /* the name is NULL for a finding about the whole run */
+    char *object;   /* NULL where unknown */
+    PairId pair;    /* in pairing_new of the metric's two vectors; NO_ID for the whole run */
+    bool inclusive; /* the cost includes callees */
+    Change cost;
+    double base_share;
+    double new_share;
+    GArray *via;      /* Place: the callers that carry the change, nearest first */
+    double via_share; /* how much of the change comes through all of them */
+    char *detail; /* a phrase such as "from parse_old" or "over its max_share of 20%"; or NULL */
+} Finding;
+
+typedef struct {
+    PairId pair; /* in pairing_new of the two running vectors */
+    Change self;
+    Change inclusive;
+} SymbolChange;
+
+typedef struct {
+    Verdict verdict;
+    char *reason; /* why it is inconclusive; else NULL */
+    Method method;
+    char *unit;
+    bool per_operation; /* costs are per operation, not per run */
+    Change total;
+    Change wall;
+    Change memory;
+    double machine_change; /* of the reference work since the baseline; changes allow for it */
+    /* The smallest growth that would have failed nine times in ten: of the total, and, as a share
+     * of the whole run, of a typical symbol. */
+    double total_sensitivity;
+    double symbol_sensitivity;
+    GPtrArray *findings; /* Finding *, worst first */
+    GArray *symbols;     /* SymbolChange of those above the floor, largest growth first */
+    GPtrArray *notes;    /* char * */
+} Comparison;
+
+/* Inconclusive, with every figure unknown and every list empty. */
+Comparison *comparison_new(void);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* Appends a finding about the whole run with every figure unknown, for the caller to fill in. */
+Finding *comparison_add_finding(Comparison *comparison, FindingKind kind, Metric metric);
+
+#define CHANGE_UNKNOWN ((Change){NAN, NAN, NAN, NAN, NAN})

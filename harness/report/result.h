@@ -1,0 +1,44 @@
+/* The outcome of a command that compares, from which every report is made. It owns everything. */
+#pragma once
+
+#include "harness/compare/comparison.h"
+#include "harness/suite/measurement.h"
+
+typedef enum {
+    STATUS_JUDGED,
+    STATUS_NEW,     /* new on the branch, so there is nothing to compare with; does not block */
+    STATUS_SKIPPED, /* its requirements are not met here; does not block while others are judged */
+} WorkloadStatus;
+
+/* Pointers may be NULL, except `name` and `notes`. */
+typedef struct {
+    char *name;
+    Verdict verdict;
+    WorkloadStatus status;
+    char *message;      /* why it was not judged; lines after the first are a workload's output */
+    char *against;      /* what the base is: "main at 1a2b3c4", "the stored baseline" */
+    char *next_reason;  /* "Intended?", before `next_command` */
+    char *next_command; /* quoted for a shell */
+    GPtrArray *notes;   /* char *, besides those of the comparison */
+    double seconds;     /* spent measuring; 0 when nothing was run */
+    Comparison *comparison;
+    Measurement *sides[SIDE_COUNT]; /* the new side may be there without a comparison */
+} WorkloadResult;
+
+typedef struct {
+    GPtrArray *workloads; /* WorkloadResult * */
+    GPtrArray *notes;     /* char * */
+    char *root;           /* the project's, for finding source files; never written; may be NULL */
+    uint32_t shard;       /* from 1; 0 when the whole suite ran */
+    uint32_t shard_count;
+} Result;
+
+Result *result_new(void);
+void result_free(Result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+
+/* Appends an inconclusive workload for the caller to fill in. */
+WorkloadResult *result_add_workload(Result *result, const char *name);
+
+/* A regression wins over an error, and an error over an inconclusive workload. */
+Verdict result_verdict(const Result *result);

@@ -1,0 +1,47 @@
+/* A workload: what to run and how to judge it. It owns all its strings. */
+#pragma once
+
+#include "harness/compare/policy.h"
+
+#include <stdint.h>
+
+typedef enum {
+    SCOPE_PROCESS, /* the command and its descendants */
+    SCOPE_SYSTEM,  /* every CPU while the command runs */
+} Scope;
+
+/* Commands are argument vectors, one given as a string being {"sh", "-c", string}. Lists are
+ * NULL-terminated. All but `name` and `command` are NULL or 0 where the file does not give them. */
+typedef struct {
+    char *name;
+    char **command;
+    char **requires; /* where it fails, the workload is skipped and its output says why */
+    char **build;
+    char **setup;
+    char **prepare;
+    char **teardown;
+    char **env;       /* "KEY=value" */
+    char *directory;  /* of every command but `build` and `requires`, relative to the root */
+    char *stdin_path; /* relative to `directory` */
+    double timeout_seconds;
+
+    Scope scope;
+    char **focus;
+    char **processes;
+    char **threads;
+    char *operations; /* a regular expression whose first group, in the output, counts the work */
+
+    char *sampler;
+    char *event;
+    uint32_t rate_hz;
+
+    Policy policy;
+} Workload;
+
+/* A workload with default settings. Copies its arguments. */
+Workload *workload_new(const char *name, const char *const *command);
+void workload_free(Workload *workload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
+
+/* A digest of what defines the work; tolerances, `build` and `timeout` are not part of it. */
+char *workload_hash(const Workload *workload);
