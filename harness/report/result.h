@@ -10,11 +10,19 @@ typedef enum {
     STATUS_SKIPPED, /* its requirements are not met here; does not block while others are judged */
 } WorkloadStatus;
 
+/* What `update` did with the baseline; `message` then says what was stored or kept. */
+typedef enum {
+    ACTION_NONE,
+    ACTION_STORED,
+    ACTION_KEPT,
+} WorkloadAction;
+
 /* Pointers may be NULL, except `name` and `notes`. */
 typedef struct {
     char *name;
     Verdict verdict;
     WorkloadStatus status;
+    WorkloadAction action;
     char *message;      /* why it was not judged; lines after the first are a workload's output */
     char *against;      /* what the base is: "main at 1a2b3c4", "the stored baseline" */
     char *next_reason;  /* "Intended?", before `next_command` */
@@ -40,5 +48,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 /* Appends an inconclusive workload for the caller to fill in. */
 WorkloadResult *result_add_workload(Result *result, const char *name);
 
-/* A regression wins over an error, and an error over an inconclusive workload. */
+/* Adds a sentence to the notes, unless it is there already. */
+void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* What a workload counts as: a new one passes, and a skipped one is inconclusive. */
+Verdict workload_result_verdict(const WorkloadResult *workload);
+
+/* A regression wins over an error, and an error over an inconclusive workload. Skipped workloads
+ * do not count, and a result with no other is inconclusive. */
 Verdict result_verdict(const Result *result);
