@@ -37,4 +37,9 @@ typedef struct {
     char *symbol;
     char *by;
     uint32_t top;
+
+    /* Dealt with before a command runs. */
+    char *directory;
+    bool help;
+    bool version;
 } Options;

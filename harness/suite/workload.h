@@ -5,13 +5,19 @@
 
 #include <stdint.h>
 
+enum {
+    WORKLOAD_DEFAULT_TIMEOUT_SECONDS = 600, /* of a workload file that gives none */
+    WORKLOAD_MOST_SECONDS = 1000000,
+    WORKLOAD_MOST_RATE_HZ = 100000,
+};
+
 typedef enum {
     SCOPE_PROCESS, /* the command and its descendants */
     SCOPE_SYSTEM,  /* every CPU while the command runs */
 } Scope;
 
 /* Commands are argument vectors, one given as a string being {"sh", "-c", string}. Lists are
- * NULL-terminated. All but `name` and `command` are NULL or 0 where the file does not give them. */
+ * NULL-terminated. What the file does not give is NULL or 0, but for the timeout and the policy. */
 typedef struct {
     char *name;
     char **command;

@@ -1,0 +1,89 @@
+#include "analyzers/base/error.h"
+#include "harness/cli/help.h"
+#include "harness/cli/parse.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* The program links without the runner while no command needs it. */
+#pragma weak runner_start
+#pragma weak runner_free
+#pragma weak runner_interruption
+
+static void do_nothing(int number G_GNUC_UNUSED)
+{
+}
+
+/* Turns a signal into a failing write. Unlike SIG_IGN, a handler is not passed on to workloads. */
+static void survive(int number)
+{
+    const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+static Verdict dispatch(const char *const *words, int *interruption, GError **error)
+{
+    g_auto(Options) options;
+    options_init(&options);
+    const CommandSpec *command;
+    if (!cli_parse(words, &command, &options, error))
+        return VERDICT_ERROR;
+    if (options.version || options.help) {
+        if (options.version)
+            puts("hotgate " HOTGATE_VERSION);
+        else
+            help_print(stdout, command);
+        return VERDICT_PASS;
+    }
+    if (options.directory && chdir(options.directory) != 0) {
+        (void)FAIL(error, ERROR_INPUT, "-C %s: %s", options.directory, g_strerror(errno));
+        return VERDICT_ERROR;
+    }
+    if (!command->needs_runner)
+        return command->run(&options, NULL, error);
+    g_autoptr(Runner) runner = runner_start(error);
+    if (!runner)
+        return VERDICT_ERROR;
+    const Verdict verdict = command->run(&options, runner, error);
+    *interruption = runner_interruption(runner);
+    return verdict;
+}
+
+static void finish_output(GError **error)
+{
+    const bool flushed = fflush(stdout) == 0;
+    if ((!flushed || ferror(stdout)) && !*error)
+        (void)FAIL(error, ERROR_SYSTEM, "cannot write to standard output: %s",
+                   flushed ? "it is closed or full" : g_strerror(errno));
+}
+
+/* A shell stops its loop or script only if the command itself dies of the signal. */
+static void die_of(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        help_print(stderr, NULL);
+        return VERDICT_ERROR;
+    }
+    survive(SIGPIPE);
+    survive(SIGXFSZ);
+    g_autoptr(GError) error = NULL;
+    int interruption = 0;
+    const Verdict verdict = dispatch((const char *const *)words, &interruption, &error);
+    finish_output(&error);
+    if (error)
+        fprintf(stderr, "hotgate: %s\n", error->message);
+    if (interruption)
+        die_of(interruption);
+    return (int)(error || interruption ? VERDICT_ERROR : verdict);
+}
