@@ -99,8 +99,13 @@ static void fill_batches(CostVector *costs, const Profile *profile)
     double samples = 0;
     for (uint32_t run = 0; run < runs; run++) {
         Batch *batch = &costs->batches[costs_batch_of(run, runs, costs->batch_count)];
-        run_accumulate(&batch->mean, profile_run(profile, run), 1.0 / batch->runs);
-        samples += profile_run(profile, run)->samples;
+        Run each = *profile_run(profile, run);
+        each.wall_ns /= run_divisor(&each);
+        each.user_ns /= run_divisor(&each);
+        each.system_ns /= run_divisor(&each);
+        each.queued_ns /= run_divisor(&each);
+        run_accumulate(&batch->mean, &each, 1.0 / batch->runs);
+        samples += each.samples;
     }
     /* Only the samples of the stacks in view are evidence. */
     const double in_view = profile_run(costs->table, 0)->samples;
@@ -122,7 +127,8 @@ static void add_cells(CostVector *costs, const Profile *profile, const StackId *
             continue;
         const Stack *stack = profile_stack(table, folded[cell->stack]);
         const uint32_t b = costs_batch_of(cell->run, profile->runs->len, costs->batch_count);
-        const double weight = cell->weight / costs->batches[b].runs;
+        const double weight =
+            cell->weight / run_divisor(profile_run(profile, cell->run)) / costs->batches[b].runs;
         costs->symbols[symbol_of[stack->frames[0]]].self_by_batch[b] += weight;
         for (uint32_t level = 0; level < stack->depth; level++) {
             const SymbolId symbol = symbol_of[stack->frames[level]];
@@ -159,6 +165,9 @@ CostVector *costs_from_profile(const Profile *profile, const CostView *view)
     add_cells(costs, profile, folded);
     costs_finish(costs);
     apply_stated(costs);
+    for (StackId id = 0; id < table->stacks->len && costs->total > 0; id++)
+        if (profile_stack(table, id)->origin->truncated)
+            costs->broken_share += profile_stack(table, id)->weight / costs->total;
     return costs;
 }
 

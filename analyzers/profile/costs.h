@@ -1,4 +1,5 @@
 /* A cost vector: a profile reduced to the cost per run of each symbol, under folded names.
+ * Where runs count their operations, every cost and time is per operation instead.
  * It is self-contained, and all that the comparator, the baselines and the reports see. */
 #pragma once
 
@@ -46,6 +47,8 @@ typedef struct {
     double samples; /* over all runs; 0 where not known */
     /* Above 0 in a pruned vector: a symbol that it lacks may have cost this much per run. */
     double pruned_below;
+    double
+        broken_share; /* the part of the total in stacks that were truncated before any pruning */
 } CostVector;
 
 CostVector *costs_from_profile(const Profile *profile, const CostView *view);

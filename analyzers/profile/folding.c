@@ -107,14 +107,6 @@ static bool is_in_view(const Folding *folding, const Stack *stack)
     return false;
 }
 
-static Profile *empty_table_like(const Profile *profile)
-{
-    Profile *table = profile_new(profile->event, profile->unit);
-    profile_copy_traits(table, profile);
-    profile_add_run(table);
-    return table;
-}
-
 Profile *folding_apply(const Profile *profile, const CostView *view, StackId *folded)
 {
     g_autoptr(Profile) names = profile_new(NULL, NULL);
@@ -122,7 +114,7 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
     g_autofree bool *focused = g_new0(bool, profile_symbol_count(profile) + 1);
     g_autofree FrameId *frames = g_new(FrameId, profile_frame_count(profile) + 1);
     memset(frames, 0xff, profile_frame_count(profile) * sizeof *frames);
-    Folding folding = {profile, view, empty_table_like(profile), names, spellings, focused, frames};
+    Folding folding = {profile, view, profile_new_like(profile), names, spellings, focused, frames};
     spell_all(&folding);
 
     const double runs = MAX(profile->runs->len, 1U);
@@ -137,7 +129,14 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
             g_array_index(path, FrameId, level) = fold_frame(&folding, stack->frames[level]);
         folded[id] = profile_add_stack(folding.table, *stack->origin,
                                        &g_array_index(path, FrameId, 0), stack->depth);
-        profile_add_weight(folding.table, folded[id], stack->weight / runs, stack->samples);
+        profile_add_weight(folding.table, folded[id], 0, stack->samples);
+    }
+    for (uint32_t i = 0; i < profile->cells->len; i++) {
+        const Cell *cell = &g_array_index(profile->cells, Cell, i);
+        if (folded[cell->stack] != NO_ID)
+            profile_add_weight(folding.table, folded[cell->stack],
+                               cell->weight / run_divisor(profile_run(profile, cell->run)) / runs,
+                               0);
     }
 
     /* Stated costs are of the whole profile, and would be wrong for a part of it. */

@@ -174,7 +174,7 @@ static StackId *copy_stacks(Profile *profile, const Profile *other)
     return stack_ids;
 }
 
-void profile_copy_traits(Profile *profile, const Profile *other)
+static void copy_traits(Profile *profile, const Profile *other)
 {
     for (guint i = 0; i < other->notes->len; i++)
         profile_note(profile, "%s", (const char *)other->notes->pdata[i]);
@@ -182,6 +182,19 @@ void profile_copy_traits(Profile *profile, const Profile *other)
     profile->thread_dump |= other->thread_dump;
     profile->damaged |= other->damaged;
     profile->exact |= other->exact;
+}
+
+Profile *profile_new_like(const Profile *other)
+{
+    Profile *profile = profile_new(other->event, other->unit);
+    copy_traits(profile, other);
+    profile_add_run(profile);
+    return profile;
+}
+
+double run_divisor(const Run *run)
+{
+    return run->operations > 0 ? run->operations : 1;
 }
 
 void profile_append(Profile *profile, const Profile *other)
@@ -202,7 +215,7 @@ void profile_append(Profile *profile, const Profile *other)
     for (SymbolId id = 0; id < other->stated->len; id++)
         profile_state_inclusive(profile, copy_symbol(profile, other, id),
                                 g_array_index(other->stated, double, id));
-    profile_copy_traits(profile, other);
+    copy_traits(profile, other);
 }
 
 uint32_t profile_symbol_count(const Profile *profile)

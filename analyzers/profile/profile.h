@@ -142,8 +142,11 @@ void profile_add_weight(Profile *profile, StackId stack, double weight, double s
  * the stacks would give, for sources whose stacks are partial or absent. */
 void profile_state_inclusive(Profile *profile, SymbolId symbol, double weight);
 
-/* Takes on the notes and flags of `other`. */
-void profile_copy_traits(Profile *profile, const Profile *other);
+/* One empty run, with the event, unit, notes and flags of `other`. */
+Profile *profile_new_like(const Profile *other);
+
+/* What a run's costs are divided by to be compared: its count of operations, if it has one. */
+double run_divisor(const Run *run);
 
 /* Appends the runs of `other`, with their stacks, notes and flags. */
 void profile_append(Profile *profile, const Profile *other);
