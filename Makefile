@@ -7,7 +7,8 @@ VERSION := 0.1.0
 LIBRARIES := glib-2.0 libdw libelf jansson gsl zlib libzstd liblzma libprotobuf-c libxxhash
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wwrite-strings -Wvla -Wundef -Wpointer-arith
-WERROR ?= -Werror
+# A warning from another compiler must not stop a user's build; test and lint set this.
+WERROR ?=
 GENERATED := build/generated
 INCLUDES := -I. -isystem $(GENERATED) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
@@ -15,7 +16,10 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DHOTGATE_VERSION='"$(VERSION)"' $(INCLUDES
 LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lm -pthread
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
-files = $(sort $(shell find $(1) -name '$(2)'))
+# For a sub-make: all cores, unless the caller chose a number of jobs.
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+files = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 MAIN := harness/cli/main.c
 SOURCES := $(filter-out $(MAIN),$(call files,analyzers harness,*.c))
 PROTOCOLS := $(patsubst %.proto,$(GENERATED)/%.pb-c.c,$(call files,analyzers,*.proto))
@@ -29,6 +33,10 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,tests/unit,test_*.c))
 
 all: $(BUILD)/hotgate
 
+build/dependencies.ok:
+	@ci/install-deps.sh --check build
+	@mkdir -p $(@D) && touch $@
+
 $(BUILD)/hotgate: $(BUILD)/objects/$(MAIN:.c=.o) $(BUILD)/libhotgate.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
@@ -36,7 +44,7 @@ $(BUILD)/libhotgate.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) qcsT $@ $^
 
-$(BUILD)/objects/%.o: %.c | $(PROTOCOLS)
+$(BUILD)/objects/%.o: %.c | build/dependencies.ok $(PROTOCOLS)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -44,7 +52,7 @@ $(BUILD)/objects/%.o: %.c | $(PROTOCOLS)
 $(BUILD)/objects/$(GENERATED)/%.o: WARNINGS :=
 $(BUILD)/objects/tests/%.o: WARNINGS := -Wall -Wextra -Wno-unused-parameter
 
-$(GENERATED)/%.pb-c.c: %.proto
+$(GENERATED)/%.pb-c.c: %.proto | build/dependencies.ok
 	@mkdir -p $(GENERATED)
 	protoc-c --c_out=$(GENERATED) $<
 
@@ -58,26 +66,37 @@ $(BUILD)/tests/unit/%: $(BUILD)/objects/tests/unit/%.o $(SUPPORT) $(BUILD)/libho
 test-programs: $(BUILD)/hotgate $(UNIT_TESTS)
 
 test:
-	$(MAKE) test-programs
-	$(MAKE) test-programs BUILD=build/sanitize CFLAGS='$(SANITIZE)'
+	@ci/install-deps.sh build test
+	@$(MAKE) $(PARALLEL) WERROR=-Werror test-programs workloads
+	@$(MAKE) $(PARALLEL) WERROR=-Werror test-programs BUILD=build/sanitize CFLAGS='$(SANITIZE)'
 	tests/run.sh build build/sanitize
 
 C_FILES := $(call files,analyzers harness tests workloads ci,*.[ch])
-SCRIPTS := $(call files,ci tests workloads,*.sh) $(wildcard .ci/run)
+SCRIPTS := $(call files,ci tests workloads,*.sh) .ci/run $(wildcard ci/hooks/*)
+PYTHON := $(call files,ci workloads,*.py)
 
 build/lint/%.c.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(PROTOCOLS)
 	@mkdir -p $(@D)
 	@echo "TIDY $<"
 	@clang-tidy --quiet $< -- $(LANGUAGE) >$@ 2>&1 || { cat $@; exit 1; }
 
-lint: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+lint:
+	@ci/install-deps.sh build lint
+	@$(MAKE) $(PARALLEL) WERROR=-Werror lint-all
+
+lint-all: $(BUILD)/hotgate workloads $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@shellcheck --external-sources $(SCRIPTS)
+	@black --quiet --check --diff --line-length 100 $(PYTHON)
+	@mypy --strict --no-error-summary --cache-dir build/mypy $(PYTHON)
 
 format:
 	@clang-format -i $(C_FILES)
+	@black --quiet --line-length 100 $(PYTHON)
 
 clean:
 	rm -rf build
+
+include workloads/rules.mk ci/package/rules.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
