@@ -28,6 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfFeed, perf_feed_free)
 
 void perf_feed_observe(PerfFeed *feed, PerfObserver observer, void *context);
 
+/* Counts only this event, also where another's samples read its counter. By default every sample
+ * counts. */
+void perf_feed_select(PerfFeed *feed, uint32_t event);
+
 /* `bytes` is one record, from its header on. */
 void perf_feed_record(PerfFeed *feed, Cursor bytes);
 

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t period; /* the record's, else the event's fixed one, else 1 */
     Cursor counters; /* PERF_SAMPLE_READ */
     Cursor chain;    /* with its PERF_CONTEXT_ markers */
+    Cursor branches; /* struct perf_branch_entry */
     uint64_t register_abi;
     Cursor registers;
     Cursor stack;    /* the valid bytes only */
@@ -59,6 +60,15 @@ bool perf_decoder_find_id(const PerfDecoder *decoder, uint64_t id, uint32_t *eve
 
 /* `bytes` is one record, from its header on. False when it is malformed or there is no event. */
 bool perf_decode(const PerfDecoder *decoder, Cursor bytes, PerfRecord *record);
+
+/* One value of PERF_SAMPLE_READ. */
+typedef struct {
+    uint64_t value;
+    uint64_t id;
+} PerfCounter;
+
+/* Takes the next of a sample's `counters`; false when there are no more. */
+bool perf_next_counter(Cursor *counters, uint64_t read_format, PerfCounter *counter);
 
 /* Only the time, 0 where there is none. Of a sample it needs just the first PERF_TIME_PREFIX bytes.
  */

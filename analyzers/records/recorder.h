@@ -29,6 +29,8 @@ typedef struct {
     const Registers *registers;
     StackMemory memory;
     Chain user;
+    uint64_t leaf;  /* replaces the innermost address, which a precise event knows better; or 0 */
+    bool truncated; /* the chains are known to lack outer frames */
 } Sample;
 
 /* The store and the profile must outlive the recorder. Several recorders may share them. */
@@ -80,7 +82,7 @@ bool recorder_met_unmapped_code(const Recorder *recorder);
  * for each binary that leaves much of it nameless. Returns the weight that it added. */
 double recorder_flush(Recorder *recorder);
 
-/* As a flush that adds no weight: for a warm-up, whose stacks later runs need not name again. */
+/* Drops what was counted since the last flush, as of a warm-up. Binaries and rules stay loaded. */
 void recorder_discard(Recorder *recorder);
 
 /* The path of every file that was ever mapped as code. The recorder owns array and strings. */

@@ -46,6 +46,9 @@ typedef struct {
 
     /* Whether `code` ends in a call; for a direct one, how far its target is from that end. */
     CallKind (*call_before)(const uint8_t code[CALL_WINDOW], int64_t *distance);
+    /* At least how much room the function that starts at `code` makes below its saved registers.
+     * NULL where that is not worked out. */
+    uint32_t (*locals_size)(Cursor code);
 } Architecture;
 
 extern const Architecture architecture_x86_64;
@@ -58,6 +61,9 @@ const Architecture *architecture_named(const char *name);
 /* From the words of a perf sample whose event has `mask` as its sample_regs_user. */
 void registers_from_perf(Registers *registers, const Architecture *architecture, uint64_t mask,
                          Cursor words);
+
+/* From words in the order of a table of register numbers; false when there are too few. */
+bool registers_from_words(Registers *registers, const uint8_t *numbers, size_t count, Cursor words);
 
 /* From what PTRACE_GETREGSET gives for NT_PRSTATUS; false for a 32-bit thread's smaller set. */
 bool registers_from_ptrace(Registers *registers, const Architecture *architecture,

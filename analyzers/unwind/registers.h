@@ -31,6 +31,7 @@ static inline bool registers_get(const Registers *registers, uint64_t number, ui
 typedef struct {
     const void *copy;
     size_t size;
+    bool full; /* the copy took all the room that it had, so the stack may go on */
     /* Returns how many bytes it read. It is asked for whole aligned blocks of 4 KiB, each about
      * once in a sample, so it needs no cache of its own. */
     size_t (*read)(void *context, uint64_t address, void *bytes, size_t size);

@@ -1,0 +1,325 @@
+#include "analyzers/records/recorder.h"
+
+#include "analyzers/records/kernel_map.h"
+#include "analyzers/records/naming.h"
+#include "analyzers/records/tasks.h"
+
+enum {
+    KERNEL_PID = -1,
+    KIB = 1024,
+    STACK_SIZE_CLASSES = 129
+};
+
+/* Interned as bytes. */
+typedef struct {
+    NameId process;
+    NameId thread;
+    uint16_t state;
+    uint16_t truncated;
+    SiteId sites[];
+} TraceKey;
+
+typedef struct {
+    double weight; /* since the last flush */
+    double samples;
+    StackId stack; /* NO_ID until it is named */
+    SiteId leaf;
+    bool pending;
+} Trace;
+
+struct Recorder {
+    Profile *profile;
+    Tasks *tasks;
+    Sites *sites;
+    Naming *naming;
+    CodeMap kernel;
+    BuildId kernel_id;
+
+    Interner *keys;
+    GArray *traces;                           /* Trace, by TraceId */
+    GArray *pending;                          /* TraceId: those counted since the last flush */
+    uint64_t stack_needs[STACK_SIZE_CLASSES]; /* samples by the KiB that they needed */
+
+    /* Of the sample in hand. */
+    CodeMap *user;
+    TraceKey *key;
+    uint32_t depth;
+    bool met_unmapped;
+    Unwound *unwound;
+};
+
+Recorder *recorder_new(BinaryStore *store, Profile *profile)
+{
+    Recorder *recorder = g_new0(Recorder, 1);
+    recorder->profile = profile;
+    recorder->tasks = tasks_new();
+    recorder->sites = sites_new(store);
+    recorder->naming = naming_new(recorder->sites, profile);
+    code_map_init(&recorder->kernel, KERNEL_PID);
+    recorder->keys = interner_new();
+    recorder->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
+    recorder->pending = g_array_new(FALSE, FALSE, sizeof(TraceId));
+    recorder->key = g_malloc(sizeof(TraceKey) + sizeof(SiteId) * 2 * STACK_DEPTH_LIMIT);
+    recorder->unwound = g_new(Unwound, 1);
+    return recorder;
+}
+
+void recorder_free(Recorder *recorder)
+{
+    if (!recorder)
+        return;
+    tasks_free(recorder->tasks);
+    naming_free(recorder->naming);
+    sites_free(recorder->sites);
+    code_map_clear(&recorder->kernel);
+    interner_free(recorder->keys);
+    g_array_unref(recorder->traces);
+    g_array_unref(recorder->pending);
+    g_free(recorder->key);
+    g_free(recorder->unwound);
+    g_free(recorder);
+}
+
+void recorder_set_machine(Recorder *recorder, const Architecture *architecture, BuildId kernel)
+{
+    recorder->sites->architecture = architecture;
+    recorder->sites->live = false;
+    recorder->kernel_id = kernel;
+}
+
+const Architecture *recorder_architecture(const Recorder *recorder)
+{
+    return recorder->sites->architecture;
+}
+
+static CodeMap *process_map(Recorder *recorder, int32_t pid)
+{
+    return &tasks_thread(recorder->tasks, pid, pid)->process->map;
+}
+
+void recorder_map(Recorder *recorder, int32_t pid, const Mapping *mapping)
+{
+    if (pid == KERNEL_PID) {
+        kernel_map_recorded(&recorder->kernel, recorder->sites, recorder->kernel_id, mapping);
+    } else if (mapping->executable) {
+        Module *module = sites_mapped_module(recorder->sites, pid, mapping);
+        code_map_add(process_map(recorder, pid),
+                     (Region){mapping->start, mapping->end, mapping->offset, module});
+    } else {
+        code_map_remove(process_map(recorder, pid), mapping->start, mapping->end);
+    }
+}
+
+void recorder_set_maps(Recorder *recorder, int32_t pid, const char *text)
+{
+    code_map_assign(process_map(recorder, pid), NULL);
+    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    Mapping mapping;
+    for (char **line = lines; *line; line++)
+        if (proc_maps_parse_line(*line, &mapping) && mapping.executable)
+            recorder_map(recorder, pid, &mapping);
+}
+
+void recorder_fork(Recorder *recorder, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+                   int32_t tid)
+{
+    tasks_fork(recorder->tasks, parent_pid, parent_tid, pid, tid);
+}
+
+void recorder_exec(Recorder *recorder, int32_t pid, const char *name)
+{
+    tasks_exec(recorder->tasks, pid, name);
+}
+
+void recorder_rename(Recorder *recorder, int32_t pid, int32_t tid, const char *name)
+{
+    tasks_rename(recorder->tasks, pid, tid, name);
+}
+
+void recorder_exit(Recorder *recorder, int32_t pid, int32_t tid)
+{
+    tasks_exit(recorder->tasks, pid, tid);
+}
+
+void recorder_forget_processes(Recorder *recorder)
+{
+    tasks_forget(recorder->tasks);
+}
+
+const char *recorder_thread_name(Recorder *recorder, int32_t tid)
+{
+    return tasks_name(recorder->tasks, tasks_thread_name(recorder->tasks, tid));
+}
+
+const char *recorder_process_name(Recorder *recorder, int32_t pid)
+{
+    return tasks_name(recorder->tasks, tasks_process_name(recorder->tasks, pid));
+}
+
+static void add_chain(Recorder *recorder, CodeMap *map, Chain chain, uint64_t leaf)
+{
+    SiteId *sites = recorder->key->sites;
+    uint32_t depth = recorder->depth;
+    Cursor addresses = cursor_over(chain.addresses, chain.depth * sizeof(uint64_t));
+    for (uint32_t level = 0; level < MIN(chain.depth, STACK_DEPTH_LIMIT); level++) {
+        const uint64_t listed = cursor_u64(&addresses);
+        const uint64_t address = depth == 0 && leaf ? leaf : listed - (level > 0);
+        const SiteId site = sites_find(recorder->sites, map, address);
+        if (site != SITE_UNKNOWN || depth == 0 || sites[depth - 1] != SITE_UNKNOWN)
+            sites[depth++] = site;
+    }
+    recorder->key->truncated |= chain.depth > STACK_DEPTH_LIMIT;
+    recorder->depth = depth;
+}
+
+static void add_user_chain(Recorder *recorder, const Sample *sample)
+{
+    add_chain(recorder, recorder->user, sample->user, sample->leaf);
+    /* A chain of frame pointers through code that keeps none ends in what is no address. */
+    recorder->met_unmapped = recorder->key->sites[recorder->depth - 1] == SITE_UNKNOWN;
+    recorder->key->truncated |= recorder->met_unmapped;
+    recorder->depth -= recorder->met_unmapped && recorder->depth > 1;
+}
+
+static Code *find_code(void *context, uint64_t address)
+{
+    Recorder *recorder = context;
+    return sites_find_code(recorder->sites, recorder->user, address);
+}
+
+static void count_stack_need(Recorder *recorder, const StackMemory *memory)
+{
+    const Unwound *unwound = recorder->unwound;
+    const uint64_t bytes = unwound->end == UNWIND_RAN_OUT && memory->full
+                               ? 2 * memory->size
+                               : MIN(unwound->stack_bytes, memory->size);
+    recorder->stack_needs[MIN(bytes / KIB, STACK_SIZE_CLASSES - 1)]++;
+}
+
+static void add_unwound(Recorder *recorder, const Sample *sample)
+{
+    const Unwound *unwound = recorder->unwound;
+    unwind(recorder->sites->architecture, sample->registers, &sample->memory,
+           (CodeFinder){find_code, recorder}, recorder->unwound);
+    SiteId *sites = recorder->key->sites;
+    const bool is_leaf = recorder->depth == 0;
+    for (uint32_t level = 0; level < unwound->depth; level++)
+        sites[recorder->depth++] = ((const Site *)unwound->frames[level])->id;
+    if (is_leaf && sample->leaf) {
+        sites[0] = sites_find(recorder->sites, recorder->user, sample->leaf);
+        recorder->depth = MAX(recorder->depth, 1);
+    }
+    recorder->key->truncated |= unwound->end != UNWIND_WHOLE;
+    recorder->met_unmapped = unwound->end == UNWIND_UNMAPPED;
+    if (sample->memory.size > 0)
+        count_stack_need(recorder, &sample->memory);
+}
+
+TraceId recorder_capture(Recorder *recorder, const Sample *sample)
+{
+    const Thread *thread = tasks_thread(recorder->tasks, sample->pid, sample->tid);
+    TraceKey *key = recorder->key;
+    *key = (TraceKey){.process = thread->process->name,
+                      .thread = thread->name,
+                      .state = (uint16_t)sample->state,
+                      .truncated = sample->truncated};
+    recorder->user = &thread->process->map;
+    recorder->depth = 0;
+    recorder->met_unmapped = false;
+
+    if (sample->kernel.depth > 0) {
+        if (recorder->kernel.regions->len == 0 && recorder->sites->live)
+            kernel_map_running(&recorder->kernel, recorder->sites);
+        add_chain(recorder, &recorder->kernel, sample->kernel, sample->leaf);
+    }
+    if (sample->registers && recorder->sites->architecture)
+        add_unwound(recorder, sample);
+    else if (sample->user.depth > 0)
+        add_user_chain(recorder, sample);
+    if (recorder->depth == 0)
+        key->sites[recorder->depth++] = SITE_UNKNOWN;
+
+    bool added;
+    const TraceId id =
+        interner_add(recorder->keys, key, sizeof *key + recorder->depth * sizeof(SiteId), &added);
+    if (added) {
+        const Trace trace = {.stack = NO_ID, .leaf = key->sites[0]};
+        g_array_append_val(recorder->traces, trace);
+    }
+    return id;
+}
+
+void recorder_count(Recorder *recorder, TraceId trace, double weight, double samples)
+{
+    Trace *counts = &g_array_index(recorder->traces, Trace, trace);
+    if (!counts->pending)
+        g_array_append_val(recorder->pending, trace);
+    counts->pending = true;
+    counts->weight += weight;
+    counts->samples += samples;
+}
+
+void recorder_sample(Recorder *recorder, const Sample *sample)
+{
+    recorder_count(recorder, recorder_capture(recorder, sample), sample->weight, 1);
+}
+
+bool recorder_met_unmapped_code(const Recorder *recorder)
+{
+    return recorder->met_unmapped;
+}
+
+static StackId name_trace(Recorder *recorder, TraceId id)
+{
+    size_t size;
+    const TraceKey *key = interner_get(recorder->keys, id, &size);
+    const uint32_t depth = (uint32_t)((size - sizeof *key) / sizeof(SiteId));
+    const Origin origin = {.process = tasks_name(recorder->tasks, key->process),
+                           .thread = tasks_name(recorder->tasks, key->thread),
+                           .state = key->state,
+                           .truncated = key->truncated};
+    return naming_stack(recorder->naming, origin, key->sites, depth);
+}
+
+void recorder_discard(Recorder *recorder)
+{
+    for (guint i = 0; i < recorder->pending->len; i++) {
+        const TraceId id = g_array_index(recorder->pending, TraceId, i);
+        Trace *trace = &g_array_index(recorder->traces, Trace, id);
+        *trace = (Trace){.stack = trace->stack, .leaf = trace->leaf};
+    }
+    g_array_set_size(recorder->pending, 0);
+}
+
+double recorder_flush(Recorder *recorder)
+{
+    double total = 0;
+    for (guint i = 0; i < recorder->pending->len; i++) {
+        const TraceId id = g_array_index(recorder->pending, TraceId, i);
+        Trace *trace = &g_array_index(recorder->traces, Trace, id);
+        if (trace->stack == NO_ID)
+            trace->stack = name_trace(recorder, id);
+        profile_add_weight(recorder->profile, trace->stack, trace->weight, trace->samples);
+        naming_tally(recorder->naming, trace->leaf, trace->weight, trace->samples);
+        total += trace->weight;
+    }
+    recorder_discard(recorder);
+    naming_note_problems(recorder->naming);
+    return total;
+}
+
+const GPtrArray *recorder_code_paths(const Recorder *recorder)
+{
+    return recorder->sites->code_paths;
+}
+
+uint32_t recorder_stack_bytes_needed(const Recorder *recorder, double share)
+{
+    uint64_t total = 0;
+    for (uint32_t size = 0; size < STACK_SIZE_CLASSES; size++)
+        total += recorder->stack_needs[size];
+    uint32_t size = 0;
+    for (uint64_t served = 0; served < total && (double)served < share * (double)total; size++)
+        served += recorder->stack_needs[size];
+    return size * KIB;
+}

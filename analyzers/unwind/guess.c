@@ -1,0 +1,185 @@
+/* Steps that no rule describes. Each guess is checked against the code that it would return to. */
+#include "analyzers/unwind/walk.h"
+
+/* How far a search goes, in words of stack. */
+#define ASSEMBLY_FRAME_WORDS 128
+#define DYNAMIC_FRAME_WORDS 8192
+/* The size of the largest function that is believed to have been written without unwind data. */
+#define ASSEMBLY_FUNCTION_SIZE 65536
+
+typedef struct {
+    const Code *caller; /* NULL when the word points at no code */
+    CallKind kind;
+    uint64_t target; /* of a direct call, in the caller's table */
+} Call;
+
+static Call call_returning_to(const Walk *walk, uint64_t word)
+{
+    const Architecture *architecture = walk->architecture;
+    Call call = {walk->finder.find(walk->finder.context, (word & architecture->code_mask) - 1),
+                 CALL_NONE, 0};
+    if (!call.caller || !call.caller->table)
+        return call;
+    const uint64_t end = call.caller->address + 1;
+    Cursor code = unwind_table_bytes(call.caller->table, end - CALL_WINDOW);
+    const uint8_t *bytes = cursor_bytes(&code, CALL_WINDOW);
+    int64_t distance = 0;
+    if (bytes)
+        call.kind = architecture->call_before(bytes, &distance);
+    call.target = end + (uint64_t)distance;
+    return call;
+}
+
+static bool move_to(Walk *walk, uint64_t return_address, uint64_t stack_pointer, uint32_t kept)
+{
+    walk->registers.pc = return_address & walk->architecture->code_mask;
+    walk->registers.known &= kept;
+    registers_set(&walk->registers, walk->architecture->stack_pointer, stack_pointer);
+    walk->interrupted = false;
+    walk->by_frame_pointer = false;
+    return true;
+}
+
+/* Whether the call goes straight to a function without unwind data, shortly before `code`. */
+static bool enters(const Call *call, const Code *code)
+{
+    return call->kind == CALL_DIRECT && call->caller->table == code->table &&
+           code->address - call->target < ASSEMBLY_FUNCTION_SIZE &&
+           unwind_table_rule(code->table, call->target)->kind == RULE_NONE;
+}
+
+/* For a function that has pushed `words` and changed no register. */
+static bool return_through_stack(Walk *walk, uint64_t words)
+{
+    const uint64_t slot = walk_stack_pointer(walk) + words * WORD_SIZE;
+    uint64_t word;
+    return stack_read(&walk->stack, slot, &word) &&
+           call_returning_to(walk, word).kind != CALL_NONE &&
+           move_to(walk, word, slot + WORD_SIZE, walk->architecture->preserved);
+}
+
+/* Once a function has made a call, its link register points into itself. */
+static bool return_through_link(Walk *walk, const Code *code, RuleKind kind)
+{
+    const Architecture *architecture = walk->architecture;
+    uint64_t link;
+    uint64_t record;
+    uint64_t saved_link;
+    if (!registers_get(&walk->registers, architecture->link_register, &link))
+        return false;
+    if (kind != RULE_STUB) {
+        const Call call = call_returning_to(walk, link);
+        const bool saved = registers_get(&walk->registers, architecture->frame_pointer, &record) &&
+                           stack_read(&walk->stack, record + WORD_SIZE, &saved_link) &&
+                           ((saved_link ^ link) & architecture->code_mask) == 0;
+        const bool from_elsewhere = call.kind != CALL_NONE && call.caller->table != code->table;
+        if (saved || !(from_elsewhere || enters(&call, code)))
+            return false;
+    }
+    return move_to(walk, link, walk_stack_pointer(walk), architecture->preserved);
+}
+
+/* For a function that has no frame, or is just making it. */
+static bool return_from_leaf(Walk *walk, const Code *code, RuleKind kind)
+{
+    const Architecture *architecture = walk->architecture;
+    if (architecture->link_register != REGISTER_UNUSED)
+        return return_through_link(walk, code, kind);
+    if (return_through_stack(walk, 0))
+        return true;
+    /* A stub that binds lazily pushes two words. */
+    if (kind == RULE_STUB)
+        return return_through_stack(walk, 1) || return_through_stack(walk, 2);
+    uint64_t top;
+    uint64_t frame_pointer;
+    return stack_read(&walk->stack, walk_stack_pointer(walk), &top) &&
+           registers_get(&walk->registers, architecture->frame_pointer, &frame_pointer) &&
+           top == frame_pointer && return_through_stack(walk, 1);
+}
+
+static bool return_through_frame_pointer(Walk *walk)
+{
+    const uint8_t frame_pointer = walk->architecture->frame_pointer;
+    uint64_t record;
+    uint64_t outer_record;
+    uint64_t return_address;
+    /* Go on aarch64 keeps its record one word below the stack pointer. */
+    if (!registers_get(&walk->registers, frame_pointer, &record) || record % WORD_SIZE != 0 ||
+        record + WORD_SIZE < walk_stack_pointer(walk) ||
+        !stack_read(&walk->stack, record + WORD_SIZE, &return_address) ||
+        !stack_read(&walk->stack, record, &outer_record) ||
+        !call_returning_to(walk, return_address).caller)
+        return false;
+    move_to(walk, return_address, record + 2 * WORD_SIZE, 0);
+    registers_set(&walk->registers, frame_pointer, outer_record);
+    walk->by_frame_pointer = true;
+    return true;
+}
+
+/* For assembly that pushes registers and uses the frame pointer for something else. */
+static bool return_by_search(Walk *walk, const Code *code)
+{
+    uint64_t slot = walk_stack_pointer(walk);
+    uint64_t word;
+    for (int i = 0; i < ASSEMBLY_FRAME_WORDS && stack_read(&walk->stack, slot, &word); i++) {
+        slot += WORD_SIZE;
+        const Call call = call_returning_to(walk, word);
+        if (enters(&call, code))
+            return move_to(walk, word, slot, 0);
+    }
+    return false;
+}
+
+bool guess_caller(Walk *walk, const Code *code, RuleKind kind)
+{
+    if (!code->table)
+        return return_through_frame_pointer(walk);
+    if (walk->interrupted && return_from_leaf(walk, code, kind))
+        return true;
+    const bool pushes_return_address = walk->architecture->link_register == REGISTER_UNUSED;
+    return return_through_frame_pointer(walk) ||
+           (pushes_return_address && return_by_search(walk, code));
+}
+
+/* The frame is at least as large as its saved registers and its prologue make it. Starting there
+ * passes over the stale return addresses that lie in its variables. */
+static uint64_t least_frame_size(const Walk *walk, const Rule *rule, const Code *code,
+                                 uint64_t start)
+{
+    int64_t lowest = rule->return_address.offset;
+    for (uint32_t i = 0; i < rule->saved_count; i++)
+        if (rule->saved[i].kind == RECIPE_AT_CFA)
+            lowest = MIN(lowest, rule->saved[i].offset);
+    const Architecture *architecture = walk->architecture;
+    if (start == 0 || !architecture->locals_size)
+        return -(uint64_t)lowest;
+    Cursor prologue = unwind_table_bytes(code->table, start);
+    prologue.left = MIN(prologue.left, code->address - start);
+    return architecture->locals_size(prologue) - (uint64_t)lowest;
+}
+
+/* Whether a call that is found further up than the prologue says can be the one to this function.
+ */
+static bool may_enter(const Call *call, const Code *code, uint64_t start)
+{
+    if (call->kind != CALL_DIRECT)
+        return call->kind == CALL_INDIRECT;
+    return call->caller->table != code->table || start == 0 || call->target == start;
+}
+
+bool guess_frame_address(Walk *walk, const Code *code, const Rule *rule, uint64_t *cfa)
+{
+    if (rule->cfa.kind != RECIPE_REGISTER || rule->return_address.kind != RECIPE_AT_CFA)
+        return false;
+    const uint64_t start = unwind_table_function_start(code->table, code->address);
+    *cfa = walk_stack_pointer(walk) + least_frame_size(walk, rule, code, start);
+    for (int i = 0; i < DYNAMIC_FRAME_WORDS; i++, *cfa += WORD_SIZE) {
+        uint64_t word;
+        if (!stack_read(&walk->stack, *cfa + (uint64_t)rule->return_address.offset, &word))
+            return false;
+        const Call call = call_returning_to(walk, word);
+        if (i == 0 ? call.caller != NULL : may_enter(&call, code, start))
+            return true;
+    }
+    return false;
+}
