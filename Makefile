@@ -84,9 +84,10 @@ lint:
 	@ci/install-deps.sh build lint
 	@$(MAKE) $(PARALLEL) WERROR=-Werror lint-all
 
+# SC2317 takes the test functions, which run_tests finds by name, for unreachable code.
 lint-all: $(BUILD)/hotgate workloads $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
-	@shellcheck --external-sources $(SCRIPTS)
+	@shellcheck --external-sources --exclude=SC2317 $(SCRIPTS)
 	@black --quiet --check --diff --line-length 100 $(PYTHON)
 	@mypy --strict --no-error-summary --cache-dir build/mypy $(PYTHON)
 

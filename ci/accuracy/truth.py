@@ -24,8 +24,10 @@ def sample(case: Case, pairs: int) -> dict[str, Counter[str]]:
                 ["perf", *words], cwd=folder, check=True, capture_output=True, text=True
             ).stdout
 
-        perf("record", "-N", "-e", "cpu-clock", "-F", "4999", "--", "sh", "-ec", script)
-        report = perf("report", "--stdio", "-q", "-n", "--sort", "comm,sym")
+        perf(
+            "record", "-N", "-o", "data", "-e", "cpu-clock", "-F", "4999", "--", "sh", "-ec", script
+        )
+        report = perf("report", "-i", "data", "--stdio", "-q", "-n", "--sort", "comm,sym")
     counts: dict[str, Counter[str]] = {side: Counter() for side in SIDES}
     for fields in map(str.split, report.splitlines()):
         if len(fields) >= 5 and fields[2] in counts:

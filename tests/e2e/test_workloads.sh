@@ -25,8 +25,8 @@ test_both_builds_compute_the_same() {
         expect 2 "$PROGRAMS/$name" --nonsense
     done
     for size in 1 17 150 3000; do
-        expect 0 "$PROGRAMS/extent-alloc" --extents $size
-        says "$("$PROGRAMS/extent-alloc-regressed" --extents $size)"
+        expect 0 "$PROGRAMS/extent-alloc" --extents "$size"
+        says "$("$PROGRAMS/extent-alloc-regressed" --extents "$size")"
     done
 }
 

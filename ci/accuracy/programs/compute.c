@@ -139,7 +139,7 @@ int main(int argc __attribute__((unused)), char **argv)
         sum = RUN(bitwise_crc, sum, 50000);
         sum = RUN(newton_roots, sum, 8000);
         sum = RUN(integrate_wave, sum, 40000);
-        sum = RUN(modular_powers, sum, 100000);
+        sum = RUN(modular_powers, sum, 112000);
         sum = RUN(insertion_sorts, sum, 30000);
         sum = RUN(logistic_map, sum, 200000);
         sum = RUN(count_bits, sum, 15000);

@@ -196,7 +196,7 @@ int main(int argc __attribute__((unused)), char **argv)
     size_t cells = knobs_scale(knobs, "build_lists", 1200);
     size_t folds = knobs_scale(knobs, "fold_lists", 600);
     size_t numbers = knobs_scale(knobs, "format_numbers", 100);
-    size_t hashed = knobs_scale(knobs, "hash_string", 1850);
+    size_t hashed = knobs_scale(knobs, "hash_string", 2100);
     size_t fields = knobs_scale(knobs, "look_up_fields", 400);
     size_t parsed = knobs_scale(knobs, "parse_numbers", 2000);
     size_t matched = knobs_scale(knobs, "match_pattern", 800);
