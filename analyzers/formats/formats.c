@@ -7,6 +7,7 @@ static const Format *const formats[] = {
     &format_native,
 
     /* Binary formats. */
+    &format_perf_data,
 
     /* Text with a header. */
 

@@ -1,7 +1,5 @@
 #include "analyzers/records/perf_feed.h"
 
-#define WORD sizeof(uint64_t)
-#define EVERY_EVENT UINT32_MAX
 /* More calls than any processor's branch record holds. */
 #define BRANCH_LIMIT 128
 
@@ -10,8 +8,9 @@ struct PerfFeed {
     Recorder *recorder;
     PerfObserver observer;
     void *context;
-    uint32_t selected;
+    GArray *selected; /* bool, by event; may be shorter */
     PerfCounts counts;
+    uint64_t lost_samples;
     Interner *counter_keys;
     GArray *counter_values; /* uint64_t: what each counter read last */
     Registers registers;
@@ -23,7 +22,7 @@ PerfFeed *perf_feed_new(const PerfDecoder *decoder, Recorder *recorder)
     PerfFeed *feed = g_new0(PerfFeed, 1);
     feed->decoder = decoder;
     feed->recorder = recorder;
-    feed->selected = EVERY_EVENT;
+    feed->selected = g_array_new(FALSE, TRUE, sizeof(bool));
     feed->counter_keys = interner_new();
     feed->counter_values = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     return feed;
@@ -33,6 +32,7 @@ void perf_feed_free(PerfFeed *feed)
 {
     if (!feed)
         return;
+    g_array_unref(feed->selected);
     interner_free(feed->counter_keys);
     g_array_unref(feed->counter_values);
     g_free(feed);
@@ -46,7 +46,13 @@ void perf_feed_observe(PerfFeed *feed, PerfObserver observer, void *context)
 
 void perf_feed_select(PerfFeed *feed, uint32_t event)
 {
-    feed->selected = event;
+    g_array_set_size(feed->selected, MAX(feed->selected->len, event + 1));
+    g_array_index(feed->selected, bool, event) = true;
+}
+
+static bool is_selected(const PerfFeed *feed, uint32_t event)
+{
+    return event < feed->selected->len && g_array_index(feed->selected, bool, event);
 }
 
 const PerfDecoder *perf_feed_decoder(const PerfFeed *feed)
@@ -56,7 +62,10 @@ const PerfDecoder *perf_feed_decoder(const PerfFeed *feed)
 
 PerfCounts perf_feed_take_counts(PerfFeed *feed)
 {
-    const PerfCounts counts = feed->counts;
+    PerfCounts counts = feed->counts;
+    /* perf ends a recording by restating, as lost samples, what the rings reported as lost. */
+    counts.lost = MAX(counts.lost, feed->lost_samples);
+    feed->lost_samples = 0;
     feed->counts = (PerfCounts){0};
     return counts;
 }
@@ -69,7 +78,7 @@ static uint64_t counter_growth(PerfFeed *feed, const PerfRecord *record,
     PerfCounter counter;
     uint32_t event;
     while (perf_next_counter(&counters, attributes->read_format, &counter)) {
-        if (!perf_decoder_find_id(feed->decoder, counter.id, &event) || event != feed->selected)
+        if (!perf_decoder_find_id(feed->decoder, counter.id, &event) || !is_selected(feed, event))
             continue;
         /* An inherited counter is read for each thread apart. */
         const uint64_t key[] = {counter.id, attributes->inherit ? (uint32_t)record->tid : 0};
@@ -88,10 +97,10 @@ static bool weigh(PerfFeed *feed, const PerfRecord *record,
                   const struct perf_event_attr *attributes, double *weight)
 {
     *weight = (double)record->sample.period;
-    if (feed->selected == EVERY_EVENT)
+    if (feed->selected->len == 0)
         return true;
     if (record->sample.counters.left == 0 || !(attributes->read_format & PERF_FORMAT_ID))
-        return record->event == feed->selected;
+        return is_selected(feed, record->event);
     *weight = (double)counter_growth(feed, record, attributes);
     return *weight > 0;
 }
@@ -212,8 +221,10 @@ static void dispatch(PerfFeed *feed, const PerfRecord *record)
         recorder_exit(recorder, record->pid, record->tid);
         break;
     case PERF_RECORD_LOST:
-    case PERF_RECORD_LOST_SAMPLES:
         feed->counts.lost += record->lost;
+        break;
+    case PERF_RECORD_LOST_SAMPLES:
+        feed->lost_samples += record->lost;
         break;
     case PERF_RECORD_THROTTLE:
         feed->counts.throttled++;

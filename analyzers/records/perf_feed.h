@@ -28,8 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfFeed, perf_feed_free)
 
 void perf_feed_observe(PerfFeed *feed, PerfObserver observer, void *context);
 
-/* Counts only this event, also where another's samples read its counter. By default every sample
- * counts. */
+/* Adds an event to those that count, also where another's samples read its counter. Until one is
+ * selected, every sample counts. */
 void perf_feed_select(PerfFeed *feed, uint32_t event);
 
 /* `bytes` is one record, from its header on. */

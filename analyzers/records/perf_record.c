@@ -3,6 +3,7 @@
 #include "analyzers/base/interner.h"
 
 #define WORD sizeof(uint64_t)
+#define QUICK_ID_COUNT 1024
 /* Linux 6.8: a word of counters follows the branches for each of them. */
 #define BRANCH_COUNTERS (UINT64_C(1) << 19)
 
@@ -27,6 +28,11 @@ struct PerfDecoder {
     size_t id_offset;   /* in a sample's body */
     size_t id_from_end; /* in other records; 0 where they have none */
     bool has_ids;
+    /* The kernel numbers events in sequence, so this spares nearly every look-up in `ids`. */
+    struct {
+        uint64_t id;
+        uint32_t event;
+    } by_low_bits[QUICK_ID_COUNT];
 };
 
 PerfDecoder *perf_decoder_new(void)
@@ -88,8 +94,11 @@ void perf_decoder_add_id(PerfDecoder *decoder, uint32_t event, uint64_t id)
 {
     bool added;
     interner_add(decoder->ids, &id, sizeof id, &added);
-    if (added)
-        g_array_append_val(decoder->owners, event);
+    if (!added)
+        return;
+    g_array_append_val(decoder->owners, event);
+    decoder->by_low_bits[id % QUICK_ID_COUNT].id = id;
+    decoder->by_low_bits[id % QUICK_ID_COUNT].event = event;
 }
 
 uint32_t perf_decoder_event_count(const PerfDecoder *decoder)
@@ -118,8 +127,9 @@ static inline uint32_t event_of(const PerfDecoder *decoder, uint32_t type, Curso
     cursor_bytes(&body, type == PERF_RECORD_SAMPLE ? decoder->id_offset
                                                    : body.left - decoder->id_from_end);
     const uint64_t id = cursor_u64(&body);
-    if (!body.failed)
-        perf_decoder_find_id(decoder, id, &event);
+    if (decoder->by_low_bits[id % QUICK_ID_COUNT].id == id)
+        return decoder->by_low_bits[id % QUICK_ID_COUNT].event;
+    perf_decoder_find_id(decoder, id, &event);
     return event;
 }
 
@@ -308,9 +318,10 @@ static void decode_other(Cursor *body, PerfRecord *record)
 static inline const Event *decode_header(const PerfDecoder *decoder, Cursor *bytes,
                                          PerfRecord *record)
 {
-    record->type = cursor_u32(bytes);
-    record->misc = cursor_u16(bytes);
-    cursor_u16(bytes);
+    const struct perf_event_header header = perf_record_header(*bytes);
+    cursor_bytes(bytes, sizeof header);
+    record->type = header.type;
+    record->misc = header.misc;
     record->pid = record->tid = 0;
     record->id = 0;
     if (decoder->events->len == 0)

@@ -43,6 +43,14 @@ typedef struct {
     };
 } PerfRecord;
 
+/* Of the record at the start of `bytes`; all 0 when they are too few. */
+static inline struct perf_event_header perf_record_header(Cursor bytes)
+{
+    const uint64_t word = cursor_u64(&bytes);
+    return (struct perf_event_header){
+        .type = (uint32_t)word, .misc = (uint16_t)(word >> 32), .size = (uint16_t)(word >> 48)};
+}
+
 PerfDecoder *perf_decoder_new(void);
 void perf_decoder_free(PerfDecoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfDecoder, perf_decoder_free)

@@ -1,18 +1,19 @@
 #include "analyzers/records/perf_rings.h"
 
+#include "analyzers/records/time_heap.h"
+
 typedef struct {
     struct perf_event_mmap_page *control;
     const uint8_t *data;
     uint64_t size; /* a power of two */
     uint64_t head;
     uint64_t tail;
-    uint64_t time; /* of the record at `tail` */
 } Ring;
 
 struct PerfRings {
     PerfFeed *feed;
     GArray *rings;
-    GPtrArray *waiting; /* Ring *: those that have a record, the earliest last */
+    GArray *heap; /* of the rings that have a record */
     uint8_t joined[UINT16_MAX];
 };
 
@@ -21,7 +22,7 @@ PerfRings *perf_rings_new(PerfFeed *feed)
     PerfRings *rings = g_new(PerfRings, 1);
     rings->feed = feed;
     rings->rings = g_array_new(FALSE, FALSE, sizeof(Ring));
-    rings->waiting = g_ptr_array_new();
+    rings->heap = g_array_new(FALSE, FALSE, sizeof(Timed));
     return rings;
 }
 
@@ -30,7 +31,7 @@ void perf_rings_free(PerfRings *rings)
     if (!rings)
         return;
     g_array_unref(rings->rings);
-    g_ptr_array_unref(rings->waiting);
+    g_array_unref(rings->heap);
     g_free(rings);
 }
 
@@ -89,19 +90,6 @@ static uint64_t newest_time(PerfRings *rings, Ring *ring)
     return newest;
 }
 
-static void enqueue(PerfRings *rings, Ring *ring, uint64_t horizon)
-{
-    if (ring->tail >= ring->head)
-        return;
-    ring->time = time_at(rings, ring, ring->tail);
-    if (ring->time > horizon)
-        return;
-    guint place = rings->waiting->len;
-    while (place > 0 && ((const Ring *)rings->waiting->pdata[place - 1])->time < ring->time)
-        place--;
-    g_ptr_array_insert(rings->waiting, (gint)place, ring);
-}
-
 /* Whatever led to a record, such as the mapping of its code, was written before it. So once all
  * rings have been looked at, a second look finds all that the records of the first depend on. */
 void perf_rings_drain(PerfRings *rings)
@@ -114,14 +102,18 @@ void perf_rings_drain(PerfRings *rings)
     for (guint i = 0; i < rings->rings->len; i++) {
         Ring *ring = &g_array_index(rings->rings, Ring, i);
         load_head(ring);
-        enqueue(rings, ring, horizon);
+        if (ring->tail < ring->head)
+            time_heap_push(rings->heap, (Timed){time_at(rings, ring, ring->tail), i, ring});
     }
-    while (rings->waiting->len > 0) {
-        Ring *ring = g_ptr_array_steal_index(rings->waiting, rings->waiting->len - 1);
+    for (Ring *ring; (ring = time_heap_first(rings->heap, horizon));) {
         const size_t size = header_at(ring, ring->tail).size;
         perf_feed_record(rings->feed, bytes_at(rings, ring, ring->tail, size));
         ring->tail += size;
         __atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
-        enqueue(rings, ring, horizon);
+        if (ring->tail < ring->head)
+            time_heap_advance(rings->heap, time_at(rings, ring, ring->tail));
+        else
+            time_heap_pop(rings->heap);
     }
+    g_array_set_size(rings->heap, 0);
 }
