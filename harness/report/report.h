@@ -14,5 +14,6 @@ bool report_validate(const ReportRequest *request, GError **error);
 /* On GitHub Actions, this also writes the job summary and the annotations. */
 bool report_deliver(const Result *result, const ReportRequest *request, GError **error);
 
-/* Reads what the JSON format wrote. ERROR_UNAVAILABLE for a file that is no result at all. */
+/* Reads what the JSON format wrote. ERROR_UNAVAILABLE for a file that is no result at all; what it
+ * has read of a pipe, or of "-" (standard input), is gone by then. */
 Result *result_load(const char *path, GError **error);

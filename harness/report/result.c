@@ -53,6 +53,22 @@ void result_note(Result *result, const char *format, ...)
         g_ptr_array_add(result->notes, g_steal_pointer(&note));
 }
 
+const CostVector *workload_result_costs(const WorkloadResult *workload, Side side,
+                                        ThreadState state)
+{
+    const Measurement *measurement = workload->sides[side];
+    if (!measurement)
+        return NULL;
+    return state == STATE_RUNNING ? measurement->running : measurement->waiting;
+}
+
+Pairing *workload_result_pairing(const WorkloadResult *workload, ThreadState state)
+{
+    const CostVector *base = workload_result_costs(workload, SIDE_BASE, state);
+    const CostVector *new_costs = workload_result_costs(workload, SIDE_NEW, state);
+    return base && new_costs ? pairing_new(base, new_costs) : NULL;
+}
+
 Verdict workload_result_verdict(const WorkloadResult *workload)
 {
     if (workload->status == STATUS_JUDGED)

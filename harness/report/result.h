@@ -51,6 +51,19 @@ WorkloadResult *result_add_workload(Result *result, const char *name);
 /* Adds a sentence to the notes, unless it is there already. */
 void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* One side's costs of running or of waiting; NULL where it has none. */
+const CostVector *workload_result_costs(const WorkloadResult *workload, Side side,
+                                        ThreadState state);
+
+/* The pairing that the comparison's PairIds refer to; NULL unless both sides have such costs. */
+Pairing *workload_result_pairing(const WorkloadResult *workload, ThreadState state);
+
+/* Which of the two pairings a finding's PairId refers to. */
+static inline ThreadState finding_state(const Finding *finding)
+{
+    return finding->metric == METRIC_WAIT ? STATE_WAITING : STATE_RUNNING;
+}
+
 /* What a workload counts as: a new one passes, and a skipped one is inconclusive. */
 Verdict workload_result_verdict(const WorkloadResult *workload);
 

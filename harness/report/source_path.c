@@ -1,0 +1,50 @@
+#include "harness/report/source_path.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+static const char *beneath(const char *folder, const char *path)
+{
+    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+char *source_path_shorten(const char *root, const char *file)
+{
+    if (!root || !file || !g_path_is_absolute(file))
+        return g_strdup(file);
+    g_autofree char *path = g_canonicalize_filename(file, NULL);
+    const char *relative = beneath(root, path);
+    return g_strdup(relative ? relative : path);
+}
+
+char *source_path_find(const char *root, const char *file, const char *boundary)
+{
+    if (!root || !file)
+        return NULL;
+    /* A path that climbs is relative to a build folder, which usually lies in the root. */
+    while (g_str_has_prefix(file, "../"))
+        file += strlen("../");
+    g_autofree char *path =
+        g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(root, file, NULL);
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *real_boundary = realpath(boundary, NULL);
+    const char *relative = real && real_boundary ? beneath(real_boundary, real) : NULL;
+    if (!relative || *relative == '.' || strstr(relative, "/.") ||
+        !g_file_test(real, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    return g_strdup(relative);
+}
+
+char *source_path_repository(const char *folder)
+{
+    g_autofree char *top = g_canonicalize_filename(folder, NULL);
+    while (strcmp(top, "/") != 0) {
+        g_autofree char *marker = g_build_filename(top, ".git", NULL);
+        if (g_file_test(marker, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&top);
+        g_autofree char *inner = top;
+        top = g_path_get_dirname(inner);
+    }
+    return g_strdup(folder);
+}
