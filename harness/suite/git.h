@@ -45,9 +45,6 @@ char *git_ask(const Repository *repository, const char *const *arguments, size_t
  * with a NUL added. `size` may be NULL, and then white space at the end is dropped. */
 char *git_spawn(const char *folder, const char *const *arguments, size_t *size, GError **error);
 
-/* The list of arguments for these two. */
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Removes from this process's environment the variables by which a hook is tied to its repository,
  * so that git, when a build in a checkout calls it, sees that checkout. */
 void git_leave_hook(void);

@@ -9,8 +9,8 @@ enum {
     MEASUREMENT_VERSION = 1
 };
 
-/* What a baseline keeps. */
-#define BASELINE_LIMITS ((PruneLimits){.batches = 20, .symbols = 200, .nodes = 1200})
+/* The most that a baseline keeps. */
+#define BASELINE_LIMITS ((PruneLimits){.batches = 20, .symbols = 400, .nodes = 2000})
 
 /* Prunes the vectors to `limits`. A path beneath `root`, which may be NULL, becomes relative to it,
  * and any other absolute path its base name. Notes are left out. Sampled costs are rounded far

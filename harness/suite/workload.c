@@ -1,5 +1,7 @@
 #include "harness/suite/workload.h"
 
+#include "harness/suite/texts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,11 +50,6 @@ static void hash_list(GChecksum *sum, const char *key, char *const *list)
 {
     for (; list && *list; list++)
         hash_text(sum, key, *list);
-}
-
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
 static void hash_set(GChecksum *sum, const char *key, char **list)
