@@ -13,6 +13,7 @@
 static const CommandSpec COMMANDS[] = {
     {
         .name = "add",
+        .run = command_add,
         .takes_command = true,
         .fewest_words = 1,
         .most_words = 1,

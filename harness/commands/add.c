@@ -94,7 +94,8 @@ static bool write_workload(const char *root, const char *name, json_t *json, boo
     g_autofree char *full = g_build_filename(root, path, NULL);
     struct stat status;
     if (!force && lstat(full, &status) == 0)
-        return FAIL(error, ERROR_INPUT, "%s already exists; edit it, or replace it with --force", path);
+        return FAIL(error, ERROR_INPUT, "%s already exists; edit it, or replace it with --force",
+                    path);
     g_autoptr(GString) text = document_format(json, 0);
     return document_write(root, path, text, error);
 }
@@ -105,7 +106,8 @@ static bool add(const Options *options, GError **error)
     if (!suite_check_name(name, error))
         return false;
     if (!options->command)
-        return FAIL(error, ERROR_INPUT, "no command to measure; usage: hotgate add NAME -- COMMAND...");
+        return FAIL(error, ERROR_INPUT,
+                    "no command to measure; usage: hotgate add NAME -- COMMAND...");
     g_autofree char *here = getcwd(NULL, 0);
     if (!here)
         return FAIL(error, ERROR_SYSTEM, "the current folder is gone or out of reach");

@@ -31,8 +31,8 @@ static bool read_figure(const json_t *value, Range range, double *figure, GError
     if (json_is_number(value) && *figure >= 0 && *figure < range.limit &&
         (!range.whole || *figure == trunc(*figure)))
         return true;
-    g_autofree char *wanted =
-        g_strdup_printf("a %snumber from 0 to below %.10g", range.whole ? "whole " : "", range.limit);
+    g_autofree char *wanted = g_strdup_printf("a %snumber from 0 to below %.10g",
+                                              range.whole ? "whole " : "", range.limit);
     return document_refuse(value, wanted, error);
 }
 
@@ -52,7 +52,8 @@ static bool read_column(const json_t *object, const char *key, size_t count, Ran
         return FAIL(error, ERROR_INPUT, "\"%s\": must be a list of %zu numbers", key, count);
     g_autoptr(json_t) zero = json_integer(0);
     for (size_t i = 0; i < count; i++) {
-        if (!read_figure(column ? json_array_get(column, i) : zero, range, &values[i * stride], error))
+        if (!read_figure(column ? json_array_get(column, i) : zero, range, &values[i * stride],
+                         error))
             return document_blame(key, error);
     }
     return true;
@@ -73,7 +74,8 @@ static bool read_table(const json_t *table, const char *const *keys, const Range
     g_array_set_size(rows, (guint)count);
     const size_t width = g_strv_length((char **)keys);
     for (size_t c = 0; c < width && rows->len > 0; c++) {
-        if (!read_column(table, keys[c], rows->len, ranges[c], (double *)rows->data + c, width, error))
+        if (!read_column(table, keys[c], rows->len, ranges[c], (double *)rows->data + c, width,
+                         error))
             return false;
     }
     return true;
@@ -103,7 +105,8 @@ static bool read_step(const json_t *json, double *step, GError **error)
     const json_t *value = json_object_get(json, "exponent");
     const double exponent = json_number_value(value);
     *step = pow(10, exponent);
-    return (json_is_number(value) && fabs(exponent) <= MOST_EXPONENT && exponent == trunc(exponent)) ||
+    return (json_is_number(value) && fabs(exponent) <= MOST_EXPONENT &&
+            exponent == trunc(exponent)) ||
            document_refuse(value, "a whole number from -30 to 30", error) ||
            document_blame("exponent", error);
 }
@@ -206,11 +209,13 @@ static bool read_frames(const json_t *json, Profile *table, GArray *ids, GError 
     for (size_t i = 0; i < rows->len; i++) {
         const double *row = (double *)rows->data + i * FRAME_COLUMNS;
         const SymbolId symbol = (SymbolId)row[FRAME_SYMBOL];
-        const char *file = row[FRAME_FILE] > 0
-                               ? json_string_value(json_array_get(files, (size_t)row[FRAME_FILE] - 1))
-                               : profile_symbol(table, symbol)->file;
+        const char *file =
+            row[FRAME_FILE] > 0
+                ? json_string_value(json_array_get(files, (size_t)row[FRAME_FILE] - 1))
+                : profile_symbol(table, symbol)->file;
         const FrameId id = profile_add_frame(table, (Frame){file, symbol, (uint32_t)row[FRAME_LINE],
-                                             (uint32_t)row[FRAME_SITE], (uint32_t)row[FRAME_INLINED]});
+                                                            (uint32_t)row[FRAME_SITE],
+                                                            (uint32_t)row[FRAME_INLINED]});
         g_array_append_val(ids, id);
     }
     return true;
@@ -219,9 +224,10 @@ static bool read_frames(const json_t *json, Profile *table, GArray *ids, GError 
 static bool read_stacks(const json_t *json, const GArray *frames, double step, Profile *table,
                         GError **error)
 {
-    const Range ranges[] = {[NODE_UP] = INDEX_BELOW(MOST_ROWS),  [NODE_FRAME] = INDEX_BELOW(frames->len),
-                            [NODE_TRUNCATED] = INDEX_BELOW(2), [NODE_WAITING] = INDEX_BELOW(2),
-                            [NODE_WEIGHT] = ANY_FIGURE,        [NODE_SAMPLES] = ANY_FIGURE};
+    const Range ranges[] = {
+        [NODE_UP] = INDEX_BELOW(MOST_ROWS), [NODE_FRAME] = INDEX_BELOW(frames->len),
+        [NODE_TRUNCATED] = INDEX_BELOW(2),  [NODE_WAITING] = INDEX_BELOW(2),
+        [NODE_WEIGHT] = ANY_FIGURE,         [NODE_SAMPLES] = ANY_FIGURE};
     g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, NODE_COLUMNS * sizeof(double));
     if (!read_table(json, NODE_KEYS, ranges, rows, error))
         return false;
@@ -254,7 +260,7 @@ static bool read_profile(const json_t *json, double *step, Profile *table, GErro
 {
     const char *const *known =
         WORDS("event", "unit", "exact", "stacks_estimated", "thread_dump", "damaged", "exponent",
-              "pruned_below", "batches", "symbol_count", "symbols", "files", "frames", "stacks");
+              "pruned_below", "broken_share", "batches", "symbol_count", "symbols", "files", "frames", "stacks");
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(FrameId));
     profile_add_run(table);
     return document_check_keys(json, known, error) && read_traits(json, table, error) &&
@@ -284,6 +290,7 @@ CostVector *costs_from_json(const json_t *json, GError **error)
     g_autoptr(CostVector) costs = costs_new(g_steal_pointer(&table), batch_count);
     if (!(read_batches(batches, costs, error) || document_blame("batches", error)) ||
         !read_costs(json_object_get(json, "symbols"), step, costs, error) ||
+        !read_key(json, "broken_share", (Range){2, false}, &costs->broken_share, error) ||
         !read_key(json, "pruned_below", ANY_FIGURE, &costs->pruned_below, error))
         return NULL;
     costs->pruned_below *= step;

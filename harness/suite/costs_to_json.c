@@ -4,8 +4,14 @@
 #include <stddef.h>
 #include <string.h>
 
-#define RUN_FIELD(member, whole) {#member, offsetof(Run, member), whole}
-#define FLAG(member) {#member, offsetof(Profile, member), true}
+#define RUN_FIELD(member, whole)                                                                   \
+    {                                                                                              \
+#member, offsetof(Run, member), whole                                                      \
+    }
+#define FLAG(member)                                                                               \
+    {                                                                                              \
+#member, offsetof(Profile, member), true                                                   \
+    }
 
 const StoredField STORED_RUN_FIELDS[] = {
     RUN_FIELD(wall_ns, true),     RUN_FIELD(user_ns, true),    RUN_FIELD(system_ns, true),
@@ -250,11 +256,14 @@ json_t *costs_to_json(const CostVector *costs, const char *root)
     g_autoptr(Interner) frames = interner_new();
     g_autoptr(Interner) paths = interner_new();
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, NODE_COLUMNS * sizeof(double));
-    Writer writer = {costs, root, .place = place, .files = files, .frames = frames, .paths = paths, .nodes = nodes};
+    Writer writer = {
+        costs,          root,          .place = place, .files = files, .frames = frames,
+        .paths = paths, .nodes = nodes};
     choose_rounding(&writer);
 
     const Profile *table = costs->table;
-    json_t *json = json_pack("{s:o,s:o}", "event", json_text(table->event), "unit", json_text(table->unit));
+    json_t *json =
+        json_pack("{s:o,s:o}", "event", json_text(table->event), "unit", json_text(table->unit));
     for (size_t i = 0; i < STORED_FLAG_COUNT; i++) {
         if (*(const bool *)((const char *)table + STORED_FLAGS[i].offset))
             json_object_set_new(json, STORED_FLAGS[i].key, json_true());
@@ -262,6 +271,7 @@ json_t *costs_to_json(const CostVector *costs, const char *root)
     json_object_set_new(json, "exponent", json_integer(writer.exponent));
     const double below = costs->pruned_below / pow(10, writer.exponent);
     json_object_set_new(json, "pruned_below", json_figure(writer.rounded ? ceil(below) : below));
+    json_object_set_new(json, "broken_share", json_figure(costs->broken_share));
     json_object_set_new(json, "batches", write_batches(costs));
     json_object_set_new(json, "symbol_count", json_integer(costs->symbol_count));
     json_object_set_new(json, "symbols", write_symbols(&writer));

@@ -127,7 +127,8 @@ bool document_refuse(const json_t *value, const char *wanted, GError **error)
     };
     if (!value)
         return FAIL(error, ERROR_INPUT, "is missing; it must be %s", wanted);
-    g_autofree char *shown = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    g_autofree char *shown =
+        json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     return FAIL(error, ERROR_INPUT, "must be %s, not %.*s%s", wanted, MOST_SHOWN, shown,
                 strlen(shown) > MOST_SHOWN ? "..." : "");
 }
@@ -185,33 +186,36 @@ GString *document_format(const json_t *object, size_t flags)
     return g_string_append_c(out, '\n');
 }
 
-/* A writer that was killed leaves GLib's temporary file: the name, a dot and six capitals. */
-static void sweep(const char *folder, const char *full)
+/* The text is staged under a fixed, hidden name, so the next writer clears up after one that was
+ * killed. The folder's lock keeps writers apart; without one, GLib's own temporary file does. */
+static bool replace_file(int folder, const char *full, const GString *text, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        /* Each such name is random, so one made of letters alone may be a user's, such as BACKUP. */
-        if (g_str_has_prefix(path, full) &&
-            g_regex_match_simple("^\\.(?=.*[0-9])(?=.*[A-Z])[A-Z0-9]{6}$", path + strlen(full), G_REGEX_RAW, 0))
-            g_unlink(path);
-    }
+    g_autofree char *parent = g_path_get_dirname(full);
+    g_autofree char *staged = g_strconcat(parent, "/.hotgate-new", NULL);
+    const GFileSetContentsFlags durable = G_FILE_SET_CONTENTS_DURABLE;
+    const gssize size = (gssize)text->len;
+    if (flock(folder, LOCK_EX) != 0)
+        return g_file_set_contents_full(full, text->str, size,
+                                        durable | G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    g_unlink(staged);
+    const bool replaced =
+        g_file_set_contents_full(staged, text->str, size, durable, 0666, error) &&
+        (g_rename(staged, full) == 0 || FAIL(error, ERROR_SYSTEM, "%s", g_strerror(errno)));
+    g_unlink(staged);
+    fsync(folder);
+    return replaced;
 }
 
 bool document_write(const char *root, const char *path, const GString *text, GError **error)
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
-    g_autofree char *folder = g_path_get_dirname(full);
-    const int lock = g_mkdir_with_parents(folder, 0777) == 0 ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-    if (lock < 0)
+    g_autofree char *parent = g_path_get_dirname(full);
+    const int folder = g_mkdir_with_parents(parent, 0777) == 0 ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
+    if (folder < 0)
         return FAIL(error, ERROR_SYSTEM, "cannot write %s: %s", path, g_strerror(errno));
-    if (flock(lock, LOCK_EX) == 0)
-        sweep(folder, full);
     g_autoptr(GError) cause = NULL;
-    const bool written = g_file_set_contents_full(
-        full, text->str, (gssize)text->len,
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, &cause);
-    close(lock);
+    const bool written = replace_file(folder, full, text, &cause);
+    close(folder);
     return written || FAIL(error, ERROR_SYSTEM, "cannot write %s: %s", path, cause->message);
 }
 

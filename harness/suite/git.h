@@ -2,14 +2,12 @@
  * Commits are full ids; paths are relative to the project's root. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "harness/suite/git_process.h"
 
 typedef struct {
     char *top;        /* of the work tree */
     char *prefix;     /* from there to the project's root: "" or "sub/folder/" */
     char *git_dir;    /* the work tree's own */
-    char *common_dir; /* shared by linked work trees */
 } Repository;
 
 /* ERROR_UNAVAILABLE where `root` is in no repository, or git is not installed. */
@@ -37,14 +35,6 @@ bool git_has_workloads(const Repository *repository, const char *commit, bool *f
  * uncommitted or modified, or a shallow clone's history ends too soon to tell. */
 char *git_last_change(const Repository *repository, const char *path, GError **error);
 
-/* Runs any git command at the top of the work tree; see git_spawn. */
-char *git_ask(const Repository *repository, const char *const *arguments, size_t *size,
-              GError **error);
-
-/* Runs git in `folder`, out of reach of the variables that a hook inherits, and returns its output,
- * with a NUL added. `size` may be NULL, and then white space at the end is dropped. */
-char *git_spawn(const char *folder, const char *const *arguments, size_t *size, GError **error);
-
-/* Removes from this process's environment the variables by which a hook is tied to its repository,
- * so that git, when a build in a checkout calls it, sees that checkout. */
-void git_leave_hook(void);
+/* Runs any git command at the top of the work tree, and returns its output without white space at
+ * the end. */
+char *git_ask(const Repository *repository, const char *const *arguments, GError **error);

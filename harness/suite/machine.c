@@ -50,8 +50,9 @@ static void append_cpu(GString *name, const char *cpuinfo)
         g_autofree char *values = cpu_values(lines, *key);
         g_string_append(model, values);
     }
-    g_autoptr(GRegex) filler = g_regex_new("\\((r|tm)\\)|\\b(cpu|processor|[0-9]+-core)\\b|@.*| with .*",
-                                           G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) filler =
+        g_regex_new("\\((r|tm)\\)|\\b(cpu|processor|[0-9]+-core)\\b|@.*| with .*",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autofree char *brief = g_regex_replace_literal(filler, model->str, -1, 0, " ", 0, NULL);
     append_part(name, brief);
 

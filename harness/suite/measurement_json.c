@@ -27,9 +27,10 @@ json_t *measurement_to_json(const Measurement *measurement, const char *root, Pr
     const Sampling *sampling = &measurement->sampling;
     const PruneLimits fewer = {limits.batches, limits.symbols / WAITING_DIVISOR + 1,
                                limits.nodes / WAITING_DIVISOR + 1};
-    json_t *settings = json_pack("{s:o,s:o,s:I,s:b}", "sampler", json_text(sampling->sampler), "event",
-                                 json_text(sampling->event), "rate", (json_int_t)sampling->rate_hz,
-                                 "kernel_visible", sampling->kernel_visible);
+    json_t *settings =
+        json_pack("{s:o,s:o,s:I,s:b}", "sampler", json_text(sampling->sampler), "event",
+                  json_text(sampling->event), "rate", (json_int_t)sampling->rate_hz,
+                  "kernel_visible", sampling->kernel_visible);
     return json_pack("{s:s,s:i,s:o,s:o,s:o,s:o,s:o}", "format", FORMAT_NAME, "version",
                      MEASUREMENT_VERSION, "machine", json_text(measurement->machine), "work_hash",
                      json_text(measurement->work_hash), "sampling", settings, "running",
@@ -43,7 +44,8 @@ static bool check_version(const json_t *json, GError **error)
     const json_t *value = json_object_get(json, "version");
     const double version = json_number_value(value);
     if (g_strcmp0(json_string_value(json_object_get(json, "format")), FORMAT_NAME) != 0)
-        return FAIL(error, ERROR_INPUT, "not written by hotgate: \"format\" is not \"" FORMAT_NAME "\"");
+        return FAIL(error, ERROR_INPUT,
+                    "not written by hotgate: \"format\" is not \"" FORMAT_NAME "\"");
     if (version > MEASUREMENT_VERSION)
         return FAIL(error, ERROR_INPUT,
                     "format version %g is newer than this hotgate reads (%d); upgrade hotgate",
@@ -69,7 +71,8 @@ static bool read_sampling(const json_t *json, Sampling *sampling, GError **error
     const json_t *rate = json_object_get(json, "rate");
     const double hertz = json_number_value(rate);
     if (!json_is_number(rate) || hertz < 0 || hertz > WORKLOAD_MOST_RATE_HZ)
-        return document_refuse(rate, "a number from 0 to 100000", error) || document_blame("rate", error);
+        return document_refuse(rate, "a number from 0 to 100000", error) ||
+               document_blame("rate", error);
     sampling->rate_hz = (uint32_t)hertz;
     const json_t *visible = json_object_get(json, "kernel_visible");
     sampling->kernel_visible = json_is_true(visible);
