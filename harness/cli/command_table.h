@@ -4,20 +4,14 @@
 #include "harness/cli/option_table.h"
 #include "harness/commands/commands.h"
 
-typedef enum {
-    WORDS_OTHER,
-    WORDS_WORKLOADS,
-    WORDS_FILES,
-} WordKind;
-
 typedef struct {
     const char *name;
     Command *run;
     bool needs_runner;
     bool takes_command; /* after "--"; for the others, those words are arguments too */
+    bool takes_workloads;
     uint32_t fewest_words;
     uint32_t most_words;
-    WordKind words;
     const char *options; /* their names, between spaces; -C and --help go without saying */
     const char *formats; /* the values of --format, likewise */
     const char *usage;

@@ -1,6 +1,9 @@
 #include "analyzers/base/error.h"
+#include "harness/cli/complete.h"
 #include "harness/cli/help.h"
 #include "harness/cli/parse.h"
+#include "harness/report/text_style.h"
+#include "harness/suite/git_process.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -24,6 +27,10 @@ static void survive(int number)
 
 static Verdict dispatch(const char *const *words, int *interruption, GError **error)
 {
+    if (g_str_equal(words[1], "--complete")) {
+        complete_print(stdout, words + 2);
+        return VERDICT_PASS;
+    }
     g_auto(Options) options;
     options_init(&options);
     const CommandSpec *command;
@@ -58,6 +65,16 @@ static void finish_output(GError **error)
                    flushed ? "it is closed or full" : g_strerror(errno));
 }
 
+/* A message may quote file names and a workload's output, which must stay text. */
+static void print_error(const GError *error)
+{
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = text_safe(*line);
+        fprintf(stderr, "%s%s\n", line == lines ? "hotgate: " : "", safe);
+    }
+}
+
 /* A shell stops its loop or script only if the command itself dies of the signal. */
 static void die_of(int number)
 {
@@ -77,12 +94,14 @@ int main(int count, char **words)
     }
     survive(SIGPIPE);
     survive(SIGXFSZ);
+    signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would lose the status of children */
+    git_leave_hook();
     g_autoptr(GError) error = NULL;
     int interruption = 0;
     const Verdict verdict = dispatch((const char *const *)words, &interruption, &error);
     finish_output(&error);
     if (error)
-        fprintf(stderr, "hotgate: %s\n", error->message);
+        print_error(error);
     if (interruption)
         die_of(interruption);
     return (int)(error || interruption ? VERDICT_ERROR : verdict);

@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,12 +84,14 @@ static void evict(const char *cache)
         struct stat status;
         if (stat(path, &status) != 0)
             continue;
-        const Entry entry = {*name, status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec};
+        const Entry entry = {*name,
+                             status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec};
         g_array_append_val(entries, entry);
     }
     g_array_sort(entries, latest_first);
     for (guint i = CHECKOUTS_KEPT; i < entries->len; i++) {
-        g_autofree char *folder = g_build_filename(cache, g_array_index(entries, Entry, i).name, NULL);
+        g_autofree char *folder =
+            g_build_filename(cache, g_array_index(entries, Entry, i).name, NULL);
         const int lock = try_lock(folder);
         if (lock < 0)
             continue;
@@ -98,17 +102,19 @@ static void evict(const char *cache)
 
 static bool refuse_cache(const char *cache, GError **error)
 {
-    return FAIL(error, ERROR_SYSTEM, "cannot use %s: %s; set XDG_CACHE_HOME to a folder that you can write",
-                cache, g_strerror(errno));
+    return FAIL(error, ERROR_SYSTEM,
+                "cannot use %s: %s; set XDG_CACHE_HOME to a folder that you can write", cache,
+                g_strerror(errno));
 }
 
 /* Locks the first folder for this commit that nobody holds. */
 static char *claim(const char *cache, const Repository *repository, const char *commit, int *lock)
 {
-    g_autofree char *owner = g_compute_checksum_for_string(G_CHECKSUM_SHA256, repository->git_dir, -1);
+    g_autofree char *owner =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, repository->git_dir, -1);
     for (int slot = 0; slot < MOST_AT_ONCE; slot++) {
-        g_autofree char *folder =
-            g_strdup_printf("%s/%.*s-%.*s-%d", cache, NAME_DIGITS, owner, NAME_DIGITS, commit, slot);
+        g_autofree char *folder = g_strdup_printf("%s/%.*s-%.*s-%d", cache, NAME_DIGITS, owner,
+                                                  NAME_DIGITS, commit, slot);
         *lock = try_lock(folder);
         if (*lock >= 0)
             return g_steal_pointer(&folder);
@@ -119,9 +125,11 @@ static char *claim(const char *cache, const Repository *repository, const char *
 }
 
 /* One that is there is put right, whatever a build or a kill did to it, or else made anew. */
-static bool fill(const Repository *repository, const char *commit, const char *folder, GError **error)
+static bool fill(const Repository *repository, const char *commit, const char *folder,
+                 GError **error)
 {
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR) && commit_files_write(repository, commit, folder, NULL))
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+        commit_files_write(repository, commit, folder, NULL))
         return true;
     remove_tree(folder);
     if (mkdir(folder, 0777) != 0)
@@ -131,8 +139,10 @@ static bool fill(const Repository *repository, const char *commit, const char *f
 
 Checkout *checkout_open(const Repository *repository, const char *commit, GError **error)
 {
-    g_autofree char *wanted = g_build_filename(g_get_user_cache_dir(), "hotgate", "checkouts", NULL);
-    g_autofree char *cache = g_mkdir_with_parents(wanted, 0700) == 0 ? realpath(wanted, NULL) : NULL;
+    g_autofree char *wanted =
+        g_build_filename(g_get_user_cache_dir(), "hotgate", "checkouts", NULL);
+    g_autofree char *cache =
+        g_mkdir_with_parents(wanted, 0700) == 0 ? realpath(wanted, NULL) : NULL;
     int lock = -1;
     g_autofree char *folder = cache ? claim(cache, repository, commit, &lock) : NULL;
     if (!folder) {

@@ -22,9 +22,11 @@ static bool write_copy(const Copy *copy, GError **error);
 static bool write_git_file(const Copy *copy, const char *name, const char *lines, GError **error)
 {
     g_autofree char *path = g_build_filename(copy->folder, ".git", name, NULL);
-    g_autofree char *text = g_strconcat(lines, *lines && !g_str_has_suffix(lines, "\n") ? "\n" : "", NULL);
+    g_autofree char *text =
+        g_strconcat(lines, *lines && !g_str_has_suffix(lines, "\n") ? "\n" : "", NULL);
     g_unlink(path);
-    return !*text || g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return !*text ||
+           g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
 /* Enough of a repository for a build that asks git for its version. */
@@ -32,12 +34,13 @@ static bool write_repository(const Copy *copy, const char *common_dir, GError **
 {
     const size_t sha1_digits = 40;
     const char *format = strlen(copy->commit) > sha1_digits ? "sha256" : "sha1";
-    g_autofree char *made =
-        git_text(copy->folder, WORDS("init", "--quiet", "--template=", "--object-format", format), error);
+    g_autofree char *made = git_text(
+        copy->folder, WORDS("init", "--quiet", "--template=", "--object-format", format), error);
     if (!made)
         return false;
     g_autofree char *tags = git_text(
-        copy->folder, IN_SOURCE(copy, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"), error);
+        copy->folder,
+        IN_SOURCE(copy, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"), error);
     g_autofree char *objects = g_build_filename(common_dir, "objects", NULL);
     g_autofree char *shallow_path = g_build_filename(common_dir, "shallow", NULL);
     g_autofree char *shallow = NULL;
@@ -52,11 +55,12 @@ static bool write_repository(const Copy *copy, const char *common_dir, GError **
 static bool write_files(const Copy *copy, GError **error)
 {
     g_autofree char *index = g_build_filename(copy->folder, ".git", "index", NULL);
-    g_autoptr(GString) output = git_run(
-        copy->folder, index,
-        IN_SOURCE(copy, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                  "index.sparse=false", "read-tree", "--reset", "-u", "--no-recurse-submodules", copy->commit),
-        error);
+    g_autoptr(GString) output =
+        git_run(copy->folder, index,
+                IN_SOURCE(copy, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false",
+                          "-c", "index.sparse=false", "read-tree", "--reset", "-u",
+                          "--no-recurse-submodules", copy->commit),
+                error);
     return output != NULL;
 }
 
@@ -96,18 +100,21 @@ static bool write_submodule(const Copy *parent, const char *common_dir, const ch
     g_autofree char *quoted = g_shell_quote(work_tree);
     return !cloned || FAIL(error, ERROR_INPUT,
                            "submodule %s lacks the commit recorded for it; fetch it with: "
-                           "git -C %s fetch origin %s", path, quoted, commit);
+                           "git -C %s fetch origin %s",
+                           path, quoted, commit);
 }
 
 static bool write_submodules(const Copy *copy, const char *common_dir, GError **error)
 {
-    g_auto(GStrv) entries = git_fields(copy->folder, IN_SOURCE(copy, "ls-tree", "-r", "-z", copy->commit), error);
+    g_auto(GStrv) entries =
+        git_fields(copy->folder, IN_SOURCE(copy, "ls-tree", "-r", "-z", copy->commit), error);
     g_auto(GStrv) settings = NULL;
     for (char **entry = entries; entry && *entry; entry++) {
         if (!g_str_has_prefix(*entry, SUBMODULE_ENTRY))
             continue;
         if (!settings)
-            settings = git_fields(copy->folder, WORDS("config", "--file", ".gitmodules", "-z", "--list"), NULL);
+            settings = git_fields(copy->folder,
+                                  WORDS("config", "--file", ".gitmodules", "-z", "--list"), NULL);
         g_auto(GStrv) parts = g_strsplit(*entry + strlen(SUBMODULE_ENTRY), "\t", 2);
         g_autofree char *name = submodule_name(settings, parts[1]);
         if (!write_submodule(copy, common_dir, name, parts[1], parts[0], error))
@@ -119,7 +126,8 @@ static bool write_submodules(const Copy *copy, const char *common_dir, GError **
 static bool write_copy(const Copy *copy, GError **error)
 {
     g_autofree char *common_dir =
-        git_text(copy->folder, IN_SOURCE(copy, "rev-parse", "--path-format=absolute", "--git-common-dir"), error);
+        git_text(copy->folder,
+                 IN_SOURCE(copy, "rev-parse", "--path-format=absolute", "--git-common-dir"), error);
     return common_dir && write_repository(copy, common_dir, error) && write_files(copy, error) &&
            write_submodules(copy, common_dir, error);
 }

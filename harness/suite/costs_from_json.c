@@ -260,7 +260,8 @@ static bool read_profile(const json_t *json, double *step, Profile *table, GErro
 {
     const char *const *known =
         WORDS("event", "unit", "exact", "stacks_estimated", "thread_dump", "damaged", "exponent",
-              "pruned_below", "broken_share", "batches", "symbol_count", "symbols", "files", "frames", "stacks");
+              "pruned_below", "broken_share", "batches", "symbol_count", "symbols", "files",
+              "frames", "stacks");
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(FrameId));
     profile_add_run(table);
     return document_check_keys(json, known, error) && read_traits(json, table, error) &&

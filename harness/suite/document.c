@@ -210,7 +210,8 @@ bool document_write(const char *root, const char *path, const GString *text, GEr
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     g_autofree char *parent = g_path_get_dirname(full);
-    const int folder = g_mkdir_with_parents(parent, 0777) == 0 ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
+    const int folder =
+        g_mkdir_with_parents(parent, 0777) == 0 ? open(parent, O_RDONLY | O_CLOEXEC) : -1;
     if (folder < 0)
         return FAIL(error, ERROR_SYSTEM, "cannot write %s: %s", path, g_strerror(errno));
     g_autoptr(GError) cause = NULL;

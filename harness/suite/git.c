@@ -17,7 +17,8 @@ Repository *git_open(const char *root, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GString) output = git_run(
-        root, NULL, WORDS("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir"), &cause);
+        root, NULL, WORDS("rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir"),
+        &cause);
     g_auto(GStrv) lines = g_strsplit(output ? output->str : "", "\n", -1);
     if (g_strv_length(lines) != 4) {
         (void)FAIL(error, ERROR_UNAVAILABLE, "cannot use the project's git repository: %s",
@@ -46,13 +47,15 @@ char *git_ask(const Repository *repository, const char *const *arguments, GError
 
 static bool is_shallow(const Repository *repository)
 {
-    g_autofree char *answer = git_ask(repository, WORDS("rev-parse", "--is-shallow-repository"), NULL);
+    g_autofree char *answer =
+        git_ask(repository, WORDS("rev-parse", "--is-shallow-repository"), NULL);
     return g_strcmp0(answer, "true") == 0;
 }
 
 static void explain_unknown(const Repository *repository, const char *ref, GError **error)
 {
-    g_autofree char *listing = git_ask(repository, WORDS("for-each-ref", "--format=%(refname:short)"), NULL);
+    g_autofree char *listing =
+        git_ask(repository, WORDS("for-each-ref", "--format=%(refname:short)"), NULL);
     g_auto(GStrv) refs = g_strsplit(listing ? listing : "", "\n", -1);
     g_autofree char *remote = g_strconcat("origin/", ref, NULL);
     g_autofree char *hint = NULL;
@@ -80,7 +83,8 @@ char *git_resolve(const Repository *repository, const char *ref, GError **error)
     g_autofree char *revision = g_strconcat(ref, "^{commit}", NULL);
     g_autoptr(GError) cause = NULL;
     g_autofree char *commit =
-        git_ask(repository, WORDS("rev-parse", "--verify", "--quiet", "--end-of-options", revision), &cause);
+        git_ask(repository, WORDS("rev-parse", "--verify", "--quiet", "--end-of-options", revision),
+                &cause);
     /* For ^main, git answers with a ^ before the id. */
     if (commit && g_ascii_isxdigit(*commit))
         return g_steal_pointer(&commit);
@@ -120,7 +124,8 @@ static char **list_tree(const Repository *repository, const char *commit, const 
                         GError **error)
 {
     g_autofree char *full = g_strconcat(repository->prefix, path, NULL);
-    return git_fields(repository->top, WORDS("ls-tree", "-z", "--name-only", commit, "--", full), error);
+    return git_fields(repository->top, WORDS("ls-tree", "-z", "--name-only", commit, "--", full),
+                      error);
 }
 
 bool git_has_path(const Repository *repository, const char *commit, const char *path, bool *found,
@@ -146,9 +151,11 @@ static bool check_committed(const Repository *repository, const char *full, cons
 {
     g_autofree char *revision = g_strconcat("HEAD:", full, NULL);
     g_autoptr(GError) cause = NULL;
-    g_autofree char *committed = git_ask(repository, WORDS("rev-parse", "--verify", revision), &cause);
+    g_autofree char *committed =
+        git_ask(repository, WORDS("rev-parse", "--verify", revision), &cause);
     if (!committed)
-        return was_refused(&cause, error) && FAIL(error, ERROR_UNAVAILABLE, "%s is not committed", path);
+        return was_refused(&cause, error) &&
+               FAIL(error, ERROR_UNAVAILABLE, "%s is not committed", path);
     g_autofree char *present = git_ask(repository, WORDS("hash-object", "--", full), NULL);
     return g_strcmp0(present, committed) == 0 ||
            FAIL(error, ERROR_UNAVAILABLE, "%s has changes that are not committed", path);
@@ -158,15 +165,17 @@ static bool check_committed(const Repository *repository, const char *full, cons
 static bool check_inside_history(const Repository *repository, const char *commit, const char *path,
                                  GError **error)
 {
-    g_autofree char *parents = git_ask(repository, WORDS("rev-list", "-1", "--parents", commit, "--"), error);
+    g_autofree char *parents =
+        git_ask(repository, WORDS("rev-list", "-1", "--parents", commit, "--"), error);
     if (!parents || strchr(parents, ' '))
         return parents != NULL;
     g_autofree char *raw = git_ask(repository, WORDS("cat-file", "commit", commit), error);
     const char *second_line = raw ? strchr(raw, '\n') : NULL;
     if (second_line && g_str_has_prefix(second_line, "\nparent "))
-        return FAIL(error, ERROR_UNAVAILABLE,
-                    "this shallow clone ends too soon to tell which commit last changed %s; " HOW_TO_DEEPEN,
-                    path);
+        return FAIL(
+            error, ERROR_UNAVAILABLE,
+            "this shallow clone ends too soon to tell which commit last changed %s; " HOW_TO_DEEPEN,
+            path);
     return raw != NULL;
 }
 
@@ -175,7 +184,8 @@ char *git_last_change(const Repository *repository, const char *path, GError **e
     g_autofree char *full = g_strconcat(repository->prefix, path, NULL);
     if (!check_committed(repository, full, path, error))
         return NULL;
-    g_autofree char *commit = git_ask(repository, WORDS("rev-list", "-1", "HEAD", "--", full), error);
+    g_autofree char *commit =
+        git_ask(repository, WORDS("rev-list", "-1", "HEAD", "--", full), error);
     if (!commit || !check_inside_history(repository, commit, path, error))
         return NULL;
     return g_steal_pointer(&commit);

@@ -5,9 +5,9 @@
 #include "harness/suite/git_process.h"
 
 typedef struct {
-    char *top;        /* of the work tree */
-    char *prefix;     /* from there to the project's root: "" or "sub/folder/" */
-    char *git_dir;    /* the work tree's own */
+    char *top;     /* of the work tree */
+    char *prefix;  /* from there to the project's root: "" or "sub/folder/" */
+    char *git_dir; /* the work tree's own */
 } Repository;
 
 /* ERROR_UNAVAILABLE where `root` is in no repository, or git is not installed. */

@@ -58,15 +58,16 @@ static bool run_into(int output, int messages, const char *folder, const char *i
     if (output < 0 || messages < 0)
         return FAIL(error, ERROR_SYSTEM, "cannot run git: %s", g_strerror(errno));
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)WORDS("git", "-C", folder, "-c", "core.fsmonitor=", "-c",
-                                                      "core.hooksPath=/dev/null"));
+    g_strv_builder_addv(builder, (const char **)WORDS("git", "-C", folder, "-c", "core.fsmonitor=",
+                                                      "-c", "core.hooksPath=/dev/null"));
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_auto(GStrv) environment = make_environment(index_file);
     g_autoptr(GError) cause = NULL;
     GPid child;
-    if (!g_spawn_async_with_fds(NULL, words, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                NULL, NULL, &child, -1, output, messages, &cause))
+    if (!g_spawn_async_with_fds(NULL, words, environment,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
+                                -1, output, messages, &cause))
         return FAIL(error, ERROR_UNAVAILABLE, "this needs git to be installed: %s", cause->message);
     return await(child, messages, error);
 }

@@ -100,8 +100,9 @@ static void finish_function(Scan *scan)
         g_checksum_update(sum, (const guchar *)at, end - at);
         at = end + 1;
     }
-    const SourceFunction function = {g_strdup(scan->heading->str), g_strdup(g_checksum_get_string(sum)),
-                                     scan->start_line, scan->line};
+    const SourceFunction function = {g_strdup(scan->heading->str),
+                                     g_strdup(g_checksum_get_string(sum)), scan->start_line,
+                                     scan->line};
     g_array_append_val(scan->functions, function);
     drop_heading(scan);
 }
@@ -119,7 +120,8 @@ static void scan_body(Scan *scan)
 
 static bool heads_function(const Scan *scan)
 {
-    return strchr(scan->heading->str, '(') && !g_regex_match(scan->container, scan->heading->str, 0, NULL);
+    return strchr(scan->heading->str, '(') &&
+           !g_regex_match(scan->container, scan->heading->str, 0, NULL);
 }
 
 static void scan_heading(Scan *scan)
@@ -151,11 +153,14 @@ static void clear_function(void *function)
 
 GArray *outline_functions(const char *text)
 {
-    g_autoptr(GRegex) container = g_regex_new(
-        "^\\s*(pub\\S*\\s+|unsafe\\s+|inline\\s+)*((impl|mod|trait|namespace)\\b(?!::)|class\\b[^>]*\\z)",
-        G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) container = g_regex_new("^\\s*(pub\\S*\\s+|unsafe\\s+|inline\\s+)*((impl|mod|"
+                                              "trait|namespace)\\b(?!::)|class\\b[^>]*\\z)",
+                                              G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GString) heading = g_string_new(NULL);
-    Scan scan = {.at = text, .line = 1, .container = container, .heading = heading,
+    Scan scan = {.at = text,
+                 .line = 1,
+                 .container = container,
+                 .heading = heading,
                  .functions = g_array_new(FALSE, FALSE, sizeof(SourceFunction))};
     g_array_set_clear_func(scan.functions, clear_function);
     while (*scan.at) {

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define SOURCE_NAME "\\.(c|cc|cpp|cxx|c\\+\\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|cu|m|mm|rs|go|zig|d|[cm]?js|ts)$"
+#define SOURCE_NAME                                                                                \
+    "\\.(c|cc|cpp|cxx|c\\+\\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|cu|m|mm|rs|go|zig|d|[cm]?js|ts)$"
 
 enum {
     MOST_SOURCE_BYTES = 64 << 20
@@ -13,10 +14,10 @@ enum {
 
 /* A file that may differ from the base. Its two texts are read when first needed. */
 typedef struct {
-    char *path;        /* absolute */
-    char *folder;      /* of its repository or submodule */
-    char *base_blob;   /* NULL for a new file */
-    bool source;       /* by its name */
+    char *path;      /* absolute */
+    char *folder;    /* of its repository or submodule */
+    char *base_blob; /* NULL for a new file */
+    bool source;     /* by its name */
     bool deleted;
     GArray *functions; /* SourceFunction */
     GHashTable *base_digests;
@@ -38,7 +39,8 @@ static void clear_file(void *element)
     g_clear_pointer(&file->base_digests, g_hash_table_unref);
 }
 
-static void add_file(Touched *touched, const char *folder, const char *path, const char *blob, bool deleted)
+static void add_file(Touched *touched, const char *folder, const char *path, const char *blob,
+                     bool deleted)
 {
     const ChangedFile file = {.path = g_build_filename(folder, path, NULL),
                               .folder = g_strdup(folder),
@@ -52,7 +54,8 @@ static void add_file(Touched *touched, const char *folder, const char *path, con
  * whose content is the same. */
 static bool add_changes(Touched *touched, const char *folder, const char *commit, GError **error)
 {
-    g_auto(GStrv) changes = git_fields(folder, WORDS("diff-index", "-z", "--no-renames", commit, "--"), error);
+    g_auto(GStrv) changes =
+        git_fields(folder, WORDS("diff-index", "-z", "--no-renames", commit, "--"), error);
     if (!changes)
         return false;
     for (char **change = changes; change[0] && change[1]; change += 2) {
@@ -63,9 +66,11 @@ static bool add_changes(Touched *touched, const char *folder, const char *commit
         if (g_str_equal(columns[0], ":160000"))
             add_changes(touched, inner, columns[2], NULL);
         else
-            add_file(touched, folder, change[1], *columns[4] == 'A' ? NULL : columns[2], *columns[4] == 'D');
+            add_file(touched, folder, change[1], *columns[4] == 'A' ? NULL : columns[2],
+                     *columns[4] == 'D');
     }
-    g_auto(GStrv) untracked = git_fields(folder, WORDS("ls-files", "-z", "--others", "--exclude-standard"), error);
+    g_auto(GStrv) untracked =
+        git_fields(folder, WORDS("ls-files", "-z", "--others", "--exclude-standard"), error);
     for (char **path = untracked; path && *path; path++)
         add_file(touched, folder, *path, NULL, false);
     return untracked != NULL;
@@ -74,10 +79,12 @@ static bool add_changes(Touched *touched, const char *folder, const char *commit
 Touched *touched_new(const Repository *repository, const char *base_commit, GError **error)
 {
     g_autoptr(Touched) touched = g_new(Touched, 1);
-    *touched = (Touched){repository->top, g_regex_new(SOURCE_NAME, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL),
+    *touched = (Touched){repository->top,
+                         g_regex_new(SOURCE_NAME, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL),
                          g_array_new(FALSE, FALSE, sizeof(ChangedFile))};
     g_array_set_clear_func(touched->files, clear_file);
-    return add_changes(touched, repository->top, base_commit, error) ? g_steal_pointer(&touched) : NULL;
+    return add_changes(touched, repository->top, base_commit, error) ? g_steal_pointer(&touched)
+                                                                     : NULL;
 }
 
 void touched_free(Touched *touched)
@@ -95,7 +102,8 @@ static const GArray *functions_of(ChangedFile *file)
         return file->functions;
     struct stat status;
     g_autofree char *text = NULL;
-    if (lstat(file->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MOST_SOURCE_BYTES)
+    if (lstat(file->path, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size <= MOST_SOURCE_BYTES)
         g_file_get_contents(file->path, &text, NULL, NULL);
     return file->functions = outline_functions(text ? text : "");
 }
@@ -103,11 +111,13 @@ static const GArray *functions_of(ChangedFile *file)
 static bool base_holds(ChangedFile *file, const char *digest)
 {
     if (!file->base_digests) {
-        g_autofree char *text = git_text(file->folder, WORDS("cat-file", "blob", file->base_blob), NULL);
+        g_autofree char *text =
+            git_text(file->folder, WORDS("cat-file", "blob", file->base_blob), NULL);
         g_autoptr(GArray) functions = outline_functions(text ? text : "");
         file->base_digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (guint i = 0; i < functions->len; i++)
-            g_hash_table_add(file->base_digests, g_strdup(g_array_index(functions, SourceFunction, i).digest));
+            g_hash_table_add(file->base_digests,
+                             g_strdup(g_array_index(functions, SourceFunction, i).digest));
     }
     return g_hash_table_contains(file->base_digests, digest);
 }
@@ -155,9 +165,9 @@ static GRegex *heading_pattern(const char *name, bool any_part)
     const char *own = parts->pdata[parts->len - 1];
     g_ptr_array_add(parts, NULL);
     g_autofree char *all = g_strjoinv("|", (char **)parts->pdata);
-    g_autofree char *pattern =
-        g_strdup_printf("(?:(?<!::)|\\b(?:%s)(?:<.*>)?::)\\b(?:%s)\\b(?:<.*>|\\[.*\\]|[^\\w(:]*)\\s*\\(", all,
-                        any_part ? all : own);
+    g_autofree char *pattern = g_strdup_printf(
+        "(?:(?<!::)|\\b(?:%s)(?:<.*>)?::)\\b(?:%s)\\b(?:<.*>|\\[.*\\]|[^\\w(:]*)\\s*\\(", all,
+        any_part ? all : own);
     return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
@@ -169,7 +179,8 @@ static bool ends_with_path(const char *path, const char *tail)
 
 /* Where the path that debug info gives leads to a file, `real` is that file. Else it was relative
  * to an unknown folder, or rewritten by the compiler, and only its end tells. */
-static bool may_be(const Touched *touched, const ChangedFile *file, const char *real, const char *tail)
+static bool may_be(const Touched *touched, const ChangedFile *file, const char *real,
+                   const char *tail)
 {
     if (file->deleted)
         return false;
@@ -177,7 +188,8 @@ static bool may_be(const Touched *touched, const ChangedFile *file, const char *
         return g_str_equal(file->path, real);
     if (!tail)
         return file->source;
-    return ends_with_path(file->path, tail) || ends_with_path(tail, file->path + strlen(touched->top) + 1);
+    return ends_with_path(file->path, tail) ||
+           ends_with_path(tail, file->path + strlen(touched->top) + 1);
 }
 
 bool touched_function(Touched *touched, const char *file, uint32_t line, const char *name)
