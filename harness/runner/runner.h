@@ -58,3 +58,8 @@ typedef struct {
 
 /* Runs `setup`, the warm-up, rounds of `prepare` and `command`, and always `teardown`. */
 bool runner_measure(Runner *runner, const Plan *plan, GError **error);
+
+/* Profiles a running process, and those that it starts, as one run. It ends after `seconds` unless
+ * that is 0, when the process ends, or on an interruption, which is no failure here. */
+bool runner_attach(Runner *runner, Subject *subject, const Sampling *sampling, int32_t pid,
+                   double seconds, GError **error);

@@ -1,0 +1,51 @@
+/* The threads of one run, and how much of its wall time they lost to waiting for a CPU.
+ *
+ * While R threads run and Q more could, a quiet machine with C CPUs would run min(R + Q, C), so the
+ * share 1 - R / min(R + Q, C) of that moment is lost. Time in which nothing could run, such as a
+ * sleep or a wait for a lock, is never lost. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Activity Activity;
+
+typedef enum {
+    PHASE_BLOCKED, /* or woken and not yet running, which the kernel does not announce */
+    PHASE_QUEUED,  /* new, or preempted */
+    PHASE_RUNNING,
+    PHASE_GONE,
+} Phase;
+
+typedef struct {
+    int32_t pid;
+    int32_t tid;
+    Phase phase;
+    uint64_t since;
+} ActiveThread;
+
+Activity *activity_new(uint32_t cpu_count);
+void activity_free(Activity *activity);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Activity, activity_free)
+
+/* In order of time. A thread comes to be when it is first named. */
+void activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time);
+
+/* Visits the threads that are not gone. */
+void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),
+                   void *context);
+
+/* All the time that a thread has spent queued, as the kernel counts it. Beyond the time in
+ * PHASE_QUEUED, it reveals the delays after wake-ups. */
+void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns);
+
+/* Does that from /proc for a bounded number of threads that have woken since they were asked. */
+void activity_poll(Activity *activity);
+
+/* `cpu_ns` is the CPU time that the kernel accounted, which leaves out what a hypervisor took. */
+double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns);
+
+/* The CPU time in which the threads but the first are expected to meet no timer, since each starts
+ * a period of its own and leaves its last one unfinished. */
+double activity_unfinished_ns(const Activity *activity, double period_ns);

@@ -1,0 +1,192 @@
+/* The schedule of a measurement: its steps, and the order of its runs. */
+#include "harness/runner/runner.h"
+
+#include "harness/runner/clock.h"
+#include "harness/runner/reference.h"
+#include "harness/runner/session.h"
+#include "harness/runner/step.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* A first run that lasts this long has warmed itself up, and is too dear to throw away. */
+#define LONG_RUN_NS (2 * SECOND)
+#define PROGRESS_INTERVAL_NS (100 * MILLISECOND)
+
+enum {
+    REFERENCE_TIME_DIVISOR = 10, /* the reference work takes at most this fraction of the time */
+    PROGRESS_LABEL_CHARACTERS = 40,
+};
+
+typedef struct {
+    Runner *runner;
+    const Plan *plan;
+    Session *session;
+    uint64_t started_at;
+    uint64_t rounds_ns; /* spent on rounds, warm-up included */
+    uint32_t rounds_begun;
+    uint32_t first_subject; /* of the latest round */
+
+    Reference *reference; /* NULL when not asked for */
+    double reference_ns;
+    uint64_t reference_spent_ns;
+
+    bool on_terminal;
+    uint64_t progress_shown_at;
+} Schedule;
+
+static uint32_t rounds_kept(const Schedule *schedule)
+{
+    return schedule->plan->subjects->profile->runs->len;
+}
+
+static void show_progress(Schedule *schedule)
+{
+    const uint64_t now = clock_now();
+    if (!schedule->on_terminal || now - schedule->progress_shown_at < PROGRESS_INTERVAL_NS)
+        return;
+    schedule->progress_shown_at = now;
+    char label[4 * PROGRESS_LABEL_CHARACTERS + 1];
+    g_autofree char *valid =
+        g_utf8_make_valid(schedule->plan->label ? schedule->plan->label : "", -1);
+    for (char *at = g_utf8_strncpy(label, valid, PROGRESS_LABEL_CHARACTERS); *at; at++)
+        if (g_ascii_iscntrl(*at))
+            *at = ' ';
+    fprintf(stderr, "\r%s: run %u, %.1f s\033[K", label,
+            rounds_kept(schedule) * schedule->plan->subject_count + 1,
+            (double)(now - schedule->started_at) / 1e9);
+}
+
+static bool blame(Subject *subject, const Runner *runner)
+{
+    subject->failed = !runner->interruption;
+    return false;
+}
+
+static bool run_subject(Schedule *schedule, uint32_t index, uint64_t keep_from_ns, GError **error)
+{
+    Runner *runner = schedule->runner;
+    Subject *subject = &schedule->plan->subjects[index];
+    const bool succeeded =
+        step_run(runner, STEP_PREPARE, subject->workload, subject->root, error) &&
+        session_run(schedule->session, index, keep_from_ns, error);
+    if (subject->workload->prepare)
+        supervisor_sweep(runner->lanes[LANE_STEPS]);
+    return succeeded || blame(subject, runner);
+}
+
+static bool reference_is_due(const Schedule *schedule)
+{
+    return schedule->reference && schedule->reference_spent_ns * REFERENCE_TIME_DIVISOR <=
+                                      clock_now() - schedule->started_at;
+}
+
+static void measure_reference(Schedule *schedule)
+{
+    const uint64_t start = clock_now();
+    schedule->reference_ns = reference_measure(schedule->reference);
+    schedule->reference_spent_ns += clock_now() - start;
+}
+
+/* Whatever is decided here holds for the whole round, so that both subjects are treated alike. */
+static bool run_round(Schedule *schedule, uint64_t keep_from_ns, GError **error)
+{
+    const Plan *plan = schedule->plan;
+    const uint64_t start = clock_now();
+    const uint32_t round = rounds_kept(schedule);
+    const bool with_reference = reference_is_due(schedule);
+    schedule->first_subject = round % 2 ? schedule->first_subject + 1 : g_random_boolean();
+    show_progress(schedule);
+    session_begin_round(schedule->session, schedule->rounds_begun++);
+
+    for (uint32_t turn = 0; turn < plan->subject_count; turn++) {
+        const uint32_t index = (schedule->first_subject + turn) % plan->subject_count;
+        if (!run_subject(schedule, index, keep_from_ns, error))
+            return false;
+        const Profile *profile = plan->subjects[index].profile;
+        const bool kept = profile->runs->len > round;
+        keep_from_ns = kept ? 0 : UINT64_MAX;
+        if (kept && with_reference)
+            measure_reference(schedule);
+        if (kept)
+            profile_run(profile, round)->reference_ns = schedule->reference_ns;
+    }
+    schedule->rounds_ns += clock_now() - start;
+    return true;
+}
+
+static bool wants_more(const Schedule *schedule)
+{
+    const Progress progress = {
+        .rounds = rounds_kept(schedule),
+        .seconds = (double)(clock_now() - schedule->started_at) / 1e9,
+        .round_seconds = (double)schedule->rounds_ns / schedule->rounds_begun / 1e9,
+    };
+    return progress.rounds == 0 || schedule->plan->wants_more(schedule->plan->context, &progress);
+}
+
+static bool run_rounds(Runner *runner, const Plan *plan, Session *session, GError **error)
+{
+    g_autoptr(Reference) reference = plan->reference ? reference_new() : NULL;
+    Schedule schedule = {.runner = runner,
+                         .plan = plan,
+                         .session = session,
+                         .started_at = clock_now(),
+                         .reference = reference,
+                         .on_terminal =
+                             isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+    bool succeeded = run_round(&schedule, plan->warm_up ? LONG_RUN_NS : 0, error);
+    while (succeeded && wants_more(&schedule))
+        succeeded = run_round(&schedule, 0, error);
+    if (schedule.progress_shown_at)
+        fputs("\r\033[K", stderr);
+    return succeeded;
+}
+
+/* Runs every one of the first `count` subjects' teardowns. Their errors follow an earlier one. */
+static bool tear_down(Runner *runner, const Plan *plan, uint32_t count, bool succeeded,
+                      GError **error)
+{
+    while (count-- > 0) {
+        Subject *subject = &plan->subjects[count];
+        g_autoptr(GError) failure = NULL;
+        if (step_run(runner, STEP_TEARDOWN, subject->workload, subject->root, &failure))
+            continue;
+        if (succeeded) {
+            succeeded = blame(subject, runner);
+            g_propagate_error(error, g_steal_pointer(&failure));
+        } else if (error && *error) {
+            g_autofree char *first = (*error)->message;
+            (*error)->message = g_strdup_printf("%s\nthen %s", first, failure->message);
+        }
+    }
+    supervisor_sweep(runner->lanes[LANE_SETUP]);
+    return succeeded;
+}
+
+bool runner_measure(Runner *runner, const Plan *plan, GError **error)
+{
+    g_autoptr(Session) session =
+        session_open(runner, plan->sampling, plan->subjects, plan->subject_count, error);
+    if (!session || !runner_may_continue(runner, error))
+        return false;
+    bool succeeded = true;
+    uint32_t begun = 0;
+    while (succeeded && begun < plan->subject_count) {
+        Subject *subject = &plan->subjects[begun++];
+        succeeded = step_run(runner, STEP_SETUP, subject->workload, subject->root, error) ||
+                    blame(subject, runner);
+    }
+    succeeded = succeeded && run_rounds(runner, plan, session, error);
+    return tear_down(runner, plan, begun, succeeded, error) && runner_may_continue(runner, error);
+}
+
+bool runner_attach(Runner *runner, Subject *subject, const Sampling *sampling, int32_t pid,
+                   double seconds, GError **error)
+{
+    g_autoptr(Session) session = session_open(runner, sampling, subject, 1, error);
+    if (!session)
+        return false;
+    session_begin_round(session, 0);
+    return session_watch(session, pid, seconds, error);
+}

@@ -1,0 +1,21 @@
+/* Small questions about processes, answered from /proc. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Reads the start of a file as a string, without allocating. False when it is absent or empty. */
+bool procfs_read(char *buffer, size_t size, const char *path_format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The entries of a folder that are numbers, as int32_t; empty when there is no such folder. */
+GArray *procfs_ids(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
+
+/* 0 when the process is gone. */
+int32_t procfs_parent(int32_t pid);
+
+/* How long a thread, live or not yet reaped, has waited for a CPU in all; 0 when not known. */
+uint64_t procfs_queued_ns(int32_t tid);
+
+/* A number under /proc/sys/kernel. */
+int64_t procfs_kernel_setting(const char *name, int64_t otherwise);

@@ -1,0 +1,27 @@
+/* Makes a run's weights add up to what the kernel counted. */
+#pragma once
+
+#include "analyzers/profile/profile.h"
+
+/* What is known of a run that a clock sampled, in nanoseconds. */
+typedef struct {
+    double accounted;  /* the scheduler's CPU time: exact, and without what a hypervisor took */
+    double covered;    /* the time for which the clock ran, which lacks the ends of exec and exit */
+    double ticked;     /* the periods of all samples, the lost ones too */
+    double unfinished; /* expected in periods that threads began and did not finish */
+    bool kernel_visible;
+} ClockTotals;
+
+typedef struct {
+    double sampled;
+    double kernel;    /* for SYMBOL_UNSAMPLED_KERNEL */
+    double unsampled; /* for SYMBOL_UNSAMPLED */
+} WeightSplit;
+
+/* The parts add up to `accounted`. They do not rest on the kernel's split into user and system
+ * time, which most kernels only estimate from a few hundred ticks a second. */
+WeightSplit weights_split(const ClockTotals *totals);
+
+/* Scales the running stacks of the profile's latest run to `split.sampled`, and adds the other two
+ * parts as stacks of `process`. Without stacks, all that was to be sampled is unsampled. */
+void weights_settle(Profile *profile, WeightSplit split, const char *process);
