@@ -7,9 +7,12 @@ static const Format *const formats[] = {
     &format_native,
 
     /* Binary formats. */
+    &format_pprof,
     &format_perf_data,
 
     /* Text with a header. */
+    &format_callgrind,
+    &format_perf_report,
 
     /* Text known by the shape of its lines. */
 };
