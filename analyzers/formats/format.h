@@ -5,6 +5,7 @@
 #include "analyzers/base/error.h"
 #include "analyzers/formats/formats.h"
 #include "analyzers/formats/source.h"
+#include "analyzers/formats/text.h"
 
 enum {
     LIMIT_STACK_DEPTH = 1000000,
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
     Source *source; /* at its start */
     const ReadOptions *options;
+    const Head *head;  /* whose `bytes` last only until the source is used */
     Profile *profile;  /* empty, with no event, for the reader to fill; or to free and replace */
     Line line;         /* the latest from reading_next_line */
     GPtrArray *spaces; /* AddressSpace *, from an input that holds mappings and no samples */
@@ -47,6 +49,7 @@ typedef struct {
     LineTally outside; /* skipped above the data */
     LineTally pending; /* skipped since the latest data */
     LineTally broken;
+    uint64_t last_skipped;
 } Reading;
 
 typedef struct {
@@ -76,6 +79,9 @@ bool reading_next_line(Reading *reading);
 /* The line was data. */
 void reading_used_line(Reading *reading);
 
+/* The line before, if it was skipped, has turned out to be data. */
+void reading_used_line_before(Reading *reading);
+
 /* The line is not of this format. Amid the data, that is damage; above or below it, only worth
  * a note. A shell prompt or perf's chatter is ignored anywhere. */
 void reading_skip_line(Reading *reading);
@@ -85,6 +91,20 @@ void reading_broken_line(Reading *reading);
 
 /* Marks the profile as damaged, with a note that says where. */
 void reading_damage(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The profile's frame for a function; an empty name is SYMBOL_UNKNOWN. */
+FrameId reading_add_frame(Reading *reading, Span name, Span object);
+
+/* A frame named "0x" and its address, which ReadOptions.maps can then give a name. */
+FrameId reading_add_address(Reading *reading, uint64_t address, Span object);
+
+/* Code that the tool could not name. Addresses change from run to run, so it is SYMBOL_UNKNOWN
+ * unless there are maps to name it. */
+FrameId reading_add_nameless(Reading *reading, uint64_t address, Span object);
+
+/* As profile_add_stack, for frames that come outermost first. */
+StackId reading_add_stack_from_root(Reading *reading, Origin origin, const FrameId *frames,
+                                    uint32_t depth);
 
 /* Fails for a stack deeper than LIMIT_STACK_DEPTH. */
 bool reading_check_depth(size_t depth, GError **error);

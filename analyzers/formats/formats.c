@@ -1,6 +1,6 @@
 #include "analyzers/formats/format.h"
 
-#include "analyzers/formats/text.h"
+#include "analyzers/formats/maps.h"
 
 /* Among formats that are equally sure of an input, the first reads it. */
 static const Format *const formats[] = {
@@ -15,6 +15,12 @@ static const Format *const formats[] = {
     &format_perf_report,
 
     /* Text known by the shape of its lines. */
+    &format_task_finder,
+    &format_backtrace,
+    &format_instruction_trace,
+    &format_systemtap,
+    &format_perf_script,
+    &format_folded,
 };
 
 /* The head as text, whatever its line endings were. */
@@ -90,24 +96,6 @@ static const Format *surest_format(const Head *head, GError **error)
     return surest;
 }
 
-static const Format *recognise(Source *source, GError **error)
-{
-    Head head;
-    head.bytes = source_peek(source, HEAD_BYTES, &head.size);
-    if (!source_check(source, error))
-        return NULL;
-    g_autofree char *text = head_text(head.bytes, head.size);
-    g_autofree char *split = g_strdup(text);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (char *rest = split; rest;)
-        g_ptr_array_add(lines, strsep(&rest, "\n"));
-    g_ptr_array_add(lines, NULL);
-    head.text = text;
-    head.lines = (const char *const *)lines->pdata;
-    head.binary = memchr(head.bytes, '\0', MIN(head.size, (size_t)1024));
-    return surest_format(&head, error);
-}
-
 static bool check_content(const Reading *reading, const Format *format, GError **error)
 {
     const Profile *profile = reading->profile;
@@ -121,9 +109,9 @@ static bool check_content(const Reading *reading, const Format *format, GError *
                 format->name, notes->str);
 }
 
-static bool read_input(Reading *reading, GError **error)
+static bool read_recognised(Reading *reading, GError **error)
 {
-    const Format *format = recognise(reading->source, error);
+    const Format *format = surest_format(reading->head, error);
     if (!format)
         return false;
     g_autoptr(GError) failure = NULL;
@@ -136,6 +124,39 @@ static bool read_input(Reading *reading, GError **error)
         return false;
     }
     return reading_finish(reading, error) && check_content(reading, format, error);
+}
+
+static bool read_input(Reading *reading, GError **error)
+{
+    Head head;
+    head.bytes = source_peek(reading->source, HEAD_BYTES, &head.size);
+    if (!source_check(reading->source, error))
+        return false;
+    g_autofree char *text = head_text(head.bytes, head.size);
+    g_autofree char *split = g_strdup(text);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    for (char *rest = split; rest;)
+        g_ptr_array_add(lines, strsep(&rest, "\n"));
+    g_ptr_array_add(lines, NULL);
+    head.text = text;
+    head.lines = (const char *const *)lines->pdata;
+    head.binary = memchr(head.bytes, '\0', MIN(head.size, (size_t)1024));
+    reading->head = &head;
+    const bool read = read_recognised(reading, error);
+    reading->head = NULL;
+    return read;
+}
+
+static bool name_addresses(Profile **profile, const ReadOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) spaces = maps_read(options->maps, error);
+    if (!spaces) {
+        g_prefix_error(error, "%s: ", options->maps);
+        return false;
+    }
+    g_autoptr(Profile) raw = *profile;
+    *profile = maps_name_addresses(raw, spaces, options->symfs);
+    return true;
 }
 
 static Profile *read_file(const char *path, const ReadOptions *options, GPtrArray **spaces,
@@ -157,6 +178,8 @@ static Profile *read_file(const char *path, const ReadOptions *options, GPtrArra
         g_prefix_error(error, "%s: ", strcmp(path, "-") == 0 ? "standard input" : path);
         return NULL;
     }
+    if (reading.options->maps && !found && !name_addresses(&profile, reading.options, error))
+        return NULL;
     if (profile->runs->len == 0)
         profile_add_run(profile);
     if (spaces)

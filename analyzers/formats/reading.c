@@ -29,8 +29,16 @@ void reading_used_line(Reading *reading)
 
 void reading_skip_line(Reading *reading)
 {
-    if (!text_is_chatter(reading->line.text))
-        tally_add(&reading->pending, (LineTally){1, reading->line.number});
+    if (text_is_chatter(reading->line.text))
+        return;
+    tally_add(&reading->pending, (LineTally){1, reading->line.number});
+    reading->last_skipped = reading->line.number;
+}
+
+void reading_used_line_before(Reading *reading)
+{
+    if (reading->pending.count > 0 && reading->last_skipped + 1 == reading->line.number)
+        reading->pending.count--;
 }
 
 void reading_broken_line(Reading *reading)
@@ -46,6 +54,36 @@ void reading_damage(Reading *reading, const char *format, ...)
     va_end(arguments);
     profile_note(reading->profile, "%s", note);
     reading->profile->damaged = true;
+}
+
+FrameId reading_add_frame(Reading *reading, Span name, Span object)
+{
+    Profile *profile = reading->profile;
+    return profile_add_named_frame(
+        profile, name.length > 0 ? profile_text(profile, name.text, name.length) : SYMBOL_UNKNOWN,
+        profile_text(profile, object.text, object.length));
+}
+
+FrameId reading_add_address(Reading *reading, uint64_t address, Span object)
+{
+    char name[sizeof "0x" + 16];
+    g_snprintf(name, sizeof name, "0x%" PRIx64, address);
+    return reading_add_frame(reading, span_of(name), object);
+}
+
+FrameId reading_add_nameless(Reading *reading, uint64_t address, Span object)
+{
+    return reading->options->maps && address != 0 ? reading_add_address(reading, address, object)
+                                                  : reading_add_frame(reading, span_of(""), object);
+}
+
+StackId reading_add_stack_from_root(Reading *reading, Origin origin, const FrameId *frames,
+                                    uint32_t depth)
+{
+    g_autofree FrameId *leaf_first = g_new(FrameId, depth + 1);
+    for (uint32_t level = 0; level < depth; level++)
+        leaf_first[level] = frames[depth - 1 - level];
+    return profile_add_stack(reading->profile, origin, leaf_first, depth);
 }
 
 bool reading_check_depth(size_t depth, GError **error)

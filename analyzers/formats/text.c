@@ -125,6 +125,31 @@ bool span_to_number(Span span, double *value)
     return *end == '\0' && isfinite(*value);
 }
 
+Span span_without_offset(Span name)
+{
+    const char *plus = span_find_last(name, "+0x");
+    if (plus && plus > name.text &&
+        span_all_of(span_between(plus + 1, span_end(name)), "0123456789abcdefx/"))
+        return span_between(name.text, plus);
+    return name;
+}
+
+bool span_to_position(Span text, Span *file, uint32_t *line)
+{
+    text = span_trim(text);
+    *file = (Span){text.text, 0};
+    *line = 0;
+    for (size_t colon = 0; colon + 1 < text.length; colon++) {
+        if (text.text[colon] != ':' || !g_ascii_isdigit(text.text[colon + 1]))
+            continue;
+        for (size_t i = colon + 1; i < text.length && g_ascii_isdigit(text.text[i]); i++)
+            *line = *line * 10 + (uint32_t)(text.text[i] - '0');
+        file->length = span_starts_with(text, "??") ? 0 : colon;
+        return true;
+    }
+    return false;
+}
+
 /* "$ perf script", "[root@host ~]# perf script", "(venv) me@host:~/src$" and the like. */
 static bool is_prompt(Span line)
 {
@@ -157,6 +182,7 @@ bool text_is_chatter(const char *line)
         "Warning:",
         "Check IO/CPU overload",
         "(gdb)",
+        "Processed ",
     };
     const Span text = span_trim(span_of(line));
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)

@@ -70,5 +70,12 @@ bool span_to_hex(Span span, uint64_t *value);
 /* Finite and not negative, with a decimal point or a decimal comma, and perhaps an exponent. */
 bool span_to_number(Span span, double *value);
 
+/* A function's name without its "+0x1f" or "+0x1f/0x40". */
+Span span_without_offset(Span name);
+
+/* Finds "file:line" at the start of the text. Where it is absent or "??:0", `file` is empty and
+ * `line` is 0. */
+bool span_to_position(Span text, Span *file, uint32_t *line);
+
 /* A blank line, a shell prompt, a Markdown fence, or what perf says while it works. */
 bool text_is_chatter(const char *line);
