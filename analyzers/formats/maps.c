@@ -157,7 +157,7 @@ static void copy_weights(Naming *naming)
     }
     const Cell *cells = (const Cell *)raw->cells->data;
     for (uint32_t run = 0, next = 0; run < raw->runs->len; run++) {
-        *profile_add_run(named) = *profile_run(raw, run);
+        *(run == 0 ? profile_run(named, 0) : profile_add_run(named)) = *profile_run(raw, run);
         for (; next < raw->cells->len && cells[next].run == run; next++)
             profile_add_weight(named, ids[cells[next].stack], cells[next].weight, 0);
     }
@@ -184,9 +184,8 @@ Profile *maps_name_addresses(const Profile *raw, const GPtrArray *spaces, const 
     const size_t slots = 2 * (size_t)profile_frame_count(raw) + 1;
     g_autofree uint32_t *starts = g_new0(uint32_t, slots);
     g_autofree uint32_t *counts = g_new0(uint32_t, slots);
-    Profile *named = profile_new(raw->event, raw->unit);
+    Profile *named = profile_new_like(raw);
     Naming naming = {raw, named, spaces, store, places, frames, starts, counts, false};
-    profile_copy_traits(named, raw);
     copy_weights(&naming);
     copy_stated(raw, named);
     if (!naming.met_addresses)
