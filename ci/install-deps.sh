@@ -43,6 +43,7 @@ test?     chromium                 command chromium
 test?     btrfs-progs              command mkfs.btrfs
 test?     libbenchmark-dev         library benchmark
 test?     dpkg-dev                 command dpkg-shlibdeps
+test?     linux-perf               command perf
 lint      libcmocka-dev            library cmocka
 lint      clang-format             command clang-format
 lint      clang-tidy               command clang-tidy
