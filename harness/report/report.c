@@ -20,6 +20,7 @@ static const ReportFormat FORMATS[] = {
     {"json", {".json"}, json_write},
     {"markdown", {".md", ".markdown"}, markdown_write},
     {"junit", {".xml", ".junit"}, junit_write},
+    {"html", {".html", ".htm"}, html_write},
 };
 
 static const ReportFormat *format_named(const char *name, GError **error)
