@@ -108,6 +108,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "report",
+        .run = command_report,
         .fewest_words = 1,
         .most_words = UINT32_MAX,
         .options = REPORTING,

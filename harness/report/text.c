@@ -102,12 +102,15 @@ static void measure_finding(FindingColumns *columns, const Comparison *compariso
     widen(&columns->location, *location ? MIN(text_width(location), WIDEST_LOCATION) + 3 : 0);
 }
 
+/* A name matters more than a location, which then goes to the next line. */
 static void fit_subject(FindingColumns *columns, size_t indent, const TextStyle *style)
 {
-    const size_t others = indent + 3 + columns->base + 3 + columns->new_value + 2 +
-                          columns->change + columns->interval + columns->location;
-    const size_t room = style->width > others ? style->width - others : 0;
-    columns->subject = MIN(columns->subject, MAX(room, NARROWEST_NAME));
+    const size_t figures = indent + 3 + columns->base + 3 + columns->new_value + 2 +
+                           columns->change + columns->interval;
+    const size_t room = MAX(style->width, figures + NARROWEST_NAME) - figures;
+    if (columns->subject + columns->location > room)
+        columns->location = 0;
+    columns->subject = MIN(columns->subject, room);
 }
 
 /* `emphasis` and `colour` start styles that `reset` ends. */
@@ -192,14 +195,19 @@ static void write_regression(GString *out, const Comparison *comparison, const F
     g_auto(FindingWords) words = wording_finding(comparison, finding);
     g_string_append(out, "  ");
     write_figures(out, &words, columns, style->bold, style->red, style->reset);
-    write_location(out, &finding->place, style);
+    if (columns->location > 0)
+        write_location(out, &finding->place, style);
     end_line(out);
-    if (*words.context || finding->place.touched) {
-        g_string_append_printf(out, "    %s%s", words.context, *words.context ? " " : "");
-        if (finding->place.touched)
-            write_touched_mark(out, style);
-        end_line(out);
-    }
+
+    g_autoptr(GString) remarks = g_string_new(NULL);
+    if (columns->location == 0)
+        write_location(remarks, &finding->place, style);
+    if (*words.context)
+        g_string_append_printf(remarks, "   %s", words.context);
+    if (finding->place.touched)
+        write_touched_mark(g_string_append(remarks, "   "), style);
+    if (remarks->len > 0)
+        g_string_append_printf(out, " %s\n", remarks->str);
     if (*words.via_lead) {
         g_string_append_printf(out, "    %s\n", words.via_lead);
         write_via(out, finding, style);
