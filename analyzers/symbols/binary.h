@@ -2,6 +2,9 @@
  * Nothing here uses the network. A store and its binaries belong to one thread at a time. */
 #pragma once
 
+#include "analyzers/symbols/build_id.h"
+#include "analyzers/symbols/place.h"
+
 #include <elfutils/libdw.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -10,29 +13,15 @@
 typedef struct BinaryStore BinaryStore;
 typedef struct Binary Binary;
 
-typedef struct {
-    uint8_t bytes[20];
-    uint8_t size; /* 0 where unknown */
-} BuildId;
-
 /* What a mapping says of its file. */
 typedef struct {
-    const char *path; /* or "[vdso]" */
+    const char *path; /* or "[vdso]"; "[vdso32]" in a process of another word size than ours */
     BuildId build_id;
-    uint64_t inode; /* 0 where unknown */
-    int32_t pid;    /* a live process that maps it, through which a file that is deleted or in
-                     * another mount namespace can be opened; else 0 */
+    uint64_t inode;      /* 0 where unknown */
+    int32_t pid;         /* a live process that maps it, through which a file that is deleted or in
+                          * another mount namespace can be opened; else 0 */
+    uint64_t generation; /* of the inode, whose number a rebuilt file may reuse; 0 where unknown */
 } BinaryRef;
-
-/* One function at an address. Strings are raw, belong to the store, and are "" where unknown. */
-typedef struct {
-    const char *name;
-    const char *defined_in; /* the source file of the function */
-    const char *file;       /* the source position of the address, within this function */
-    uint32_t line;
-    uint32_t offset; /* of the address in the outermost function */
-    bool inlined;
-} CodePlace;
 
 /* `live`: the mappings are of this machine, now, so a file, vdso or kernel with no build id to
  * check is trusted. `symfs` is a further root to search by path and build id, or NULL. */
@@ -46,6 +35,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BinaryStore, binary_store_free)
 Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref);
 Binary *binary_store_kernel(BinaryStore *store, BuildId build_id);
 Binary *binary_store_jit(BinaryStore *store, int32_t pid); /* named by the process's perf map */
+
+/* Says where a kernel symbol, such as "_text", lay during a recording, since each boot moves the
+ * kernel. Call it before anything is described. */
+void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address);
 
 /* The path as mapped. */
 const char *binary_path(const Binary *binary);
