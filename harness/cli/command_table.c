@@ -72,6 +72,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "record",
+        .run = command_record,
         .needs_runner = true,
         .takes_command = true,
         .options = " output pid " MEASURING,

@@ -9,11 +9,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* The program links without the runner while no command needs it. */
-#pragma weak runner_start
-#pragma weak runner_free
-#pragma weak runner_interruption
-
 static void do_nothing(int number G_GNUC_UNUSED)
 {
 }
