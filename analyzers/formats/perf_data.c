@@ -2,6 +2,7 @@
 #include "analyzers/formats/format.h"
 #include "analyzers/formats/perf_data_header.h"
 #include "analyzers/records/perf_order.h"
+#include "analyzers/symbols/image.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -132,12 +133,20 @@ static bool select_events(Reading *reading, const PerfDataHeader *header, const 
     return true;
 }
 
-/* Only then can a file that was recorded with no build id be taken for the one that ran. */
-static bool recorded_here(const PerfDataHeader *header)
+/* A pipe or a compressed file lists no build ids. Inodes stand in for those of files, and on the
+ * host that made the recording, the kernel's release for those of the kernel and its vdso. */
+static void add_own_build_ids(PerfDataHeader *header)
 {
     struct utsname here;
-    return uname(&here) == 0 && g_str_equal(header->host, here.nodename) &&
-           g_str_equal(header->kernel_release, here.release);
+    if (uname(&here) != 0 || !g_str_equal(header->host, here.nodename) ||
+        !g_str_equal(header->kernel_release, here.release))
+        return;
+    if (header->kernel_id.size == 0)
+        header->kernel_id = build_id_of_running_kernel();
+    g_autoptr(Image) vdso = image_of_own_vdso();
+    if (vdso && !g_hash_table_contains(header->build_ids, "[vdso]"))
+        g_hash_table_insert(header->build_ids, (gpointer) "[vdso]",
+                            g_memdup2(&vdso->build_id, sizeof vdso->build_id));
 }
 
 /* A file that is cut off no longer names its processor, but the registers that it holds tell. */
@@ -207,8 +216,8 @@ static bool read_mapped(Reading *reading, Cursor file, GError **error)
                     "it is a perf.data that describes no event, so it is cut off or corrupt; "
                     "record it again");
 
-    g_autoptr(BinaryStore) store =
-        binary_store_new(recorded_here(&header), reading->options->symfs);
+    add_own_build_ids(&header);
+    g_autoptr(BinaryStore) store = binary_store_new(false, reading->options->symfs);
     g_autoptr(Recorder) recorder = recorder_new(store, reading->profile);
     recorder_set_machine(recorder, recorded_architecture(&header), header.kernel_id);
     recorder_rename(recorder, 0, 0, "swapper");

@@ -41,6 +41,7 @@ void kernel_map_recorded(CodeMap *map, Sites *sites, BuildId build_id, const Map
         region.end = UINT64_MAX;
     Binary *kernel =
         binary_store_kernel(sites->store, mapping->build_id.size ? mapping->build_id : build_id);
+    binary_anchor_kernel(kernel, mapping->path + strlen(RECORDED_KERNEL), mapping->offset);
     region.module = sites_kernel_module(sites, kernel, RECORDED_KERNEL);
     code_map_add(map, region);
 }

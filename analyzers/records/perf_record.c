@@ -258,6 +258,7 @@ static void decode_file_identity(Cursor *body, uint16_t misc, Mapping *mapping)
     if (!(misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
         cursor_u64(&identity); /* the device */
         mapping->inode = cursor_u64(&identity);
+        mapping->generation = cursor_u64(&identity);
         return;
     }
     const uint8_t size = (uint8_t)cursor_u32(&identity);

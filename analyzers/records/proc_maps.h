@@ -6,9 +6,10 @@
 typedef struct {
     uint64_t start;
     uint64_t end;
-    uint64_t offset;  /* of `start` in the file */
-    const char *path; /* as the kernel spells it; "" for anonymous memory */
-    uint64_t inode;   /* 0 where unknown */
+    uint64_t offset;     /* of `start` in the file */
+    const char *path;    /* as the kernel spells it; "" for anonymous memory */
+    uint64_t inode;      /* 0 where unknown */
+    uint64_t generation; /* of the inode; 0 where unknown */
     BuildId build_id;
     bool executable;
 } Mapping;

@@ -83,7 +83,12 @@ Module *sites_mapped_module(Sites *sites, int32_t pid, const Mapping *mapping)
     if (path[0] == '[' && !g_str_equal(path, "[vdso]"))
         return add_module(sites, (Module){.object = path});
 
-    const BinaryRef reference = {path, mapping->build_id, mapping->inode, sites->live ? pid : 0};
+    const bool short_vdso = path[0] == '[' && mapping->end <= UINT32_MAX;
+    const BinaryRef reference = {.path = short_vdso ? "[vdso32]" : path,
+                                 .build_id = mapping->build_id,
+                                 .inode = mapping->inode,
+                                 .generation = mapping->generation,
+                                 .pid = sites->live ? pid : 0};
     Binary *binary = binary_store_file(sites->store, &reference);
     /* Some compilers write their code through a file in memory. */
     if (g_str_has_prefix(path, "/memfd:") && !binary_elf(binary))

@@ -32,7 +32,7 @@ void registers_from_perf(Registers *registers, const Architecture *architecture,
                          Cursor words)
 {
     *registers = (Registers){0};
-    for (uint8_t bit = 0; bit < architecture->perf_register_count; bit++)
+    for (size_t bit = 0; bit < architecture->perf_register_count; bit++)
         if (mask >> bit & 1)
             assign(registers, architecture->perf_registers[bit], cursor_u64(&words));
 }

@@ -32,17 +32,17 @@ typedef struct {
     uint64_t code_mask;    /* the bits of a return address that are not its signature */
 
     const uint8_t *perf_registers; /* by bit of sample_regs_user */
-    uint8_t perf_register_count;
+    size_t perf_register_count;
     const uint8_t *ptrace_registers; /* by word of NT_PRSTATUS */
-    uint8_t ptrace_register_count;
+    size_t ptrace_register_count;
 
     /* The code through which a signal handler returns, and where the interrupted registers then
      * lie above the stack pointer. */
     const char *signal_return;
-    uint8_t signal_return_size;
-    uint16_t signal_context_offset;
+    size_t signal_return_size;
+    size_t signal_context_offset;
     const uint8_t *signal_registers;
-    uint8_t signal_register_count;
+    size_t signal_register_count;
 
     /* Whether `code` ends in a call; for a direct one, how far its target is from that end. */
     CallKind (*call_before)(const uint8_t code[CALL_WINDOW], int64_t *distance);

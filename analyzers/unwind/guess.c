@@ -13,11 +13,15 @@ typedef struct {
     uint64_t target; /* of a direct call, in the caller's table */
 } Call;
 
+static const Code *code_returned_to(const Walk *walk, uint64_t word)
+{
+    return walk->finder.find(walk->finder.context, (word & walk->architecture->code_mask) - 1);
+}
+
 static Call call_returning_to(const Walk *walk, uint64_t word)
 {
     const Architecture *architecture = walk->architecture;
-    Call call = {walk->finder.find(walk->finder.context, (word & architecture->code_mask) - 1),
-                 CALL_NONE, 0};
+    Call call = {.caller = code_returned_to(walk, word)};
     if (!call.caller || !call.caller->table)
         return call;
     const uint64_t end = call.caller->address + 1;
@@ -107,8 +111,7 @@ static bool return_through_frame_pointer(Walk *walk)
     if (!registers_get(&walk->registers, frame_pointer, &record) || record % WORD_SIZE != 0 ||
         record + WORD_SIZE < walk_stack_pointer(walk) ||
         !stack_read(&walk->stack, record + WORD_SIZE, &return_address) ||
-        !stack_read(&walk->stack, record, &outer_record) ||
-        !call_returning_to(walk, return_address).caller)
+        !stack_read(&walk->stack, record, &outer_record) || !code_returned_to(walk, return_address))
         return false;
     move_to(walk, return_address, record + 2 * WORD_SIZE, 0);
     registers_set(&walk->registers, frame_pointer, outer_record);

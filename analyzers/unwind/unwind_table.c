@@ -119,7 +119,8 @@ void unwind_table_free(UnwindTable *table)
 Cursor unwind_table_bytes(const UnwindTable *table, uint64_t address)
 {
     const Span *segment = find_span(table->segments, address);
-    if (!segment)
+    /* A file that was overwritten may no longer reach as far as its mapping. */
+    if (!segment || !binary_elf(table->binary))
         return cursor_over(NULL, 0);
     Cursor file = table->file;
     cursor_bytes(&file, segment->file_offset);
