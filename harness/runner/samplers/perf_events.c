@@ -55,6 +55,7 @@ struct perf_event_attr perf_event_attributes(const PerfEvent *event, bool kernel
         .sample_regs_user = architecture ? architecture->perf_register_mask : 0,
         .read_format = FORMAT_LOST,
         .exclude_kernel = !kernel_visible,
+        .exclude_callchain_kernel = !kernel_visible, /* newer kernels refuse the event otherwise */
         .exclude_hv = 1,
         .exclude_callchain_user = architecture != NULL,
         .sample_id_all = 1,
