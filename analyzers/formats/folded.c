@@ -1,6 +1,4 @@
 /* Folded stacks: "outer;inner COUNT" on each line. */
-#include "analyzers/formats/folded.h"
-
 #include "analyzers/formats/format.h"
 #include "analyzers/formats/text_cache.h"
 
@@ -159,15 +157,14 @@ static bool read_line(Folded *folded, GError **error)
  * taken for samples would pass for overwhelming evidence, so only small whole numbers count. */
 static void count_samples(Profile *profile)
 {
-    enum {
-        SMALL = 10000
-    };
+    /* Where samples fell on many stacks, most stacks have few. */
+    const double limit = profile->stacks->len < 20 ? 10000 : 500;
     uint32_t small = 0;
     for (StackId id = 0; id < profile->stacks->len; id++) {
         const double weight = profile_stack(profile, id)->weight;
         if (weight != floor(weight))
             return;
-        small += weight < SMALL;
+        small += weight < limit;
     }
     for (StackId id = 0; id < profile->stacks->len && 2 * small >= profile->stacks->len; id++)
         profile_add_weight(profile, id, 0, profile_stack(profile, id)->weight);
@@ -179,7 +176,25 @@ typedef struct {
     size_t nested;     /* of those, with a semicolon */
     size_t one_word;   /* of those, with no blank in the stack */
     size_t two_counts; /* of those, with another number before it */
+    size_t joined;     /* of those, that look like several lines run together */
 } Survey;
+
+static bool joins_lines(Span stack)
+{
+    const char *semicolon = span_find(stack, ";");
+    const Span root = semicolon ? span_between(stack.text, semicolon + 1) : stack;
+    size_t counts = 0;
+    double ignored;
+    for (Span rest = stack; rest.length > 0;) {
+        if (!span_to_number(span_take_word(&rest), &ignored) || rest.length == 0)
+            continue;
+        const Span next = span_trim(rest);
+        if (++counts > 2 ||
+            (next.length >= root.length && memcmp(next.text, root.text, root.length) == 0))
+            return true;
+    }
+    return false;
+}
 
 static Survey survey_head(const Head *head)
 {
@@ -195,6 +210,7 @@ static Survey survey_head(const Head *head)
         survey.counted++;
         survey.nested += span_find(stack, ";") != NULL;
         survey.one_word += !span_find(stack, " ") && !span_to_number(stack, &weight);
+        survey.joined += joins_lines(stack);
         survey.two_counts += split_line(stack, &stack, &count, &weight);
     }
     return survey;
@@ -222,6 +238,9 @@ static bool read_folded(Reading *reading, GError **error)
         return FAIL(error, ERROR_INPUT,
                     "its lines have two counts, as in a differential flame graph; give each of "
                     "the two profiles as a file of its own");
+    if (survey.joined == 1 && survey.counted == 1)
+        return FAIL(error, ERROR_INPUT,
+                    "its stacks are all on one line; save them with their line breaks");
     g_auto(Folded) folded = {.reading = reading,
                              .stacks = text_cache_new(sizeof(StackId)),
                              .names = text_cache_new(sizeof(FrameId)),
@@ -242,60 +261,3 @@ static bool read_folded(Reading *reading, GError **error)
 }
 
 const Format format_folded = {"folded stacks", recognise_folded, read_folded};
-
-static void spell_stack(const Profile *table, const Stack *stack, GString *text)
-{
-    g_string_truncate(text, 0);
-    for (uint32_t level = stack->depth; level-- > 0;) {
-        const char *name = profile_symbol(table, profile_stack_symbol(table, stack, level))->name;
-        const size_t start = text->len;
-        g_string_append(text, name);
-        for (char *c = text->str + start; *c; c++)
-            if (*c == ';' || g_ascii_iscntrl(*c))
-                *c = *c == ';' ? ':' : ' ';
-        if (level > 0)
-            g_string_append_c(text, ';');
-    }
-}
-
-static int compare_lines(gconstpointer left, gconstpointer right, gpointer lines)
-{
-    return strcmp(interner_get(lines, *(const uint32_t *)left, NULL),
-                  interner_get(lines, *(const uint32_t *)right, NULL));
-}
-
-/* Without an exponent, which flame-graph tools do not read. */
-static void append_weight(GString *out, double weight)
-{
-    char text[400];
-    size_t length = strlen(g_ascii_formatd(text, sizeof text, "%.6f", weight));
-    while (text[length - 1] == '0')
-        length--;
-    g_string_append_printf(out, " %.*s\n", (int)length - (text[length - 1] == '.'), text);
-}
-
-void folded_write(const CostVector *costs, GString *out)
-{
-    const Profile *table = costs->table;
-    g_autoptr(Interner) lines = interner_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autofree double *weights = g_new0(double, table->stacks->len + 1);
-    for (StackId id = 0; id < table->stacks->len; id++) {
-        const Stack *stack = profile_stack(table, id);
-        if (stack->weight <= 0)
-            continue;
-        spell_stack(table, stack, text);
-        bool added;
-        const uint32_t line = interner_add(lines, text->str, text->len, &added);
-        weights[line] += stack->weight;
-        if (added)
-            g_array_append_val(order, line);
-    }
-    g_array_sort_with_data(order, compare_lines, lines);
-    for (guint i = 0; i < order->len; i++) {
-        const uint32_t line = g_array_index(order, uint32_t, i);
-        g_string_append(out, interner_get(lines, line, NULL));
-        append_weight(out, weights[line]);
-    }
-}

@@ -116,8 +116,11 @@ static void parse_after_time(Span text, PerfHeader *header)
         const Span after_number = rest;
         const ptrdiff_t width = span_end(word) - text.text;
         word = span_take_word(&rest);
+        /* "400570 face" may be an address and a name that lost their padding. */
+        const bool address_follows =
+            is_hex(word) && span_end(word) - after_number.text > (ptrdiff_t)strlen(" face");
         header->has_period =
-            is_event(word) || (width < ADDRESS_WIDTH && (word.length == 0 || is_hex(word)));
+            is_event(word) || (width < ADDRESS_WIDTH && (word.length == 0 || address_follows));
         if (header->has_period)
             text = after_number;
     }

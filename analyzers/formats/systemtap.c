@@ -133,6 +133,10 @@ static bool read_systemtap(Reading *reading, GError **error)
     while (reading_next_line(reading)) {
         const Span text = span_trim((Span){reading->line.text, reading->line.length});
         uint64_t count;
+        if (span_find(text, " : ") != span_find_last(text, " : ") && span_starts_with(text, "0x"))
+            return FAIL(error, ERROR_INPUT,
+                        "line %" PRIu64 " holds many frames; save them with their line breaks",
+                        reading->line.number);
         if (text.length == 0) {
             if (!has_counts && frames->len > 0)
                 end_stack(profile, frames, 1);

@@ -1,0 +1,37 @@
+#include "tests/support/profile_text.h"
+#include "tests/support/unit.h"
+
+#define STACK                                                                                      \
+    " 0xffffffff81000010 : halt+0xb/0x10 [kernel]\n"                                               \
+    " 0x401000 : A::run(int)+0x5/0x20 [/bin/app] (inexact)\n"
+
+static void test_stacks_with_counts(void **state)
+{
+    g_autoptr(Profile) profile = read_text("WARNING: Tracing 12\n" STACK "\t40\n"
+                                           " 0x7f0000001000 [/lib/libc.so.6+0x1000/0x9000]\n\t2\n");
+    assert_stacks(profile, "A::run(int);halt 40\n[unknown] 2\n");
+    assert_string_equal(symbol_at(profile, 1, 0)->object, "/lib/libc.so.6");
+    assert_int_equal(profile->notes->len, 0);
+    assert_reads_as("halt+0xb [kernel]\nidle+0x1 [kernel]\n\n 7\n", "idle;halt 7\n");
+    assert_reads_as("0x401000 0x402000\n3\n", "0x402000;0x401000 3\n");
+}
+
+static void test_stacks_without_counts(void **state)
+{
+    assert_reads_as(STACK "\n" STACK, "A::run(int);halt 2\n");
+}
+
+static void test_cut_off(void **state)
+{
+    assert_damaged(STACK "\t1\n" STACK, "no count");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_stacks_with_counts),
+        cmocka_unit_test(test_stacks_without_counts),
+        cmocka_unit_test(test_cut_off),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
