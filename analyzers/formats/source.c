@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum {
     CHUNK = 128 * 1024, /* small enough to stay in the CPU's cache */
     ESCAPE = 0x1b,
@@ -23,7 +25,8 @@ struct Source {
     size_t capacity;
     size_t start; /* of what is not consumed yet */
     size_t end;
-    size_t plain_until; /* no escape lies between start and here */
+    size_t searched_until; /* for what source_strip_colours removes */
+    bool has_colours;      /* somewhere up to there */
     uint64_t expanded;
     uint64_t lines;
     char newline;
@@ -67,7 +70,7 @@ static bool fill(Source *source)
     if (source->start > 0) {
         memmove(source->buffer, source->buffer + source->start, source->end - source->start);
         source->end -= source->start;
-        source->start = source->plain_until = 0;
+        source->start = source->searched_until = 0;
     }
     if (source->capacity - source->end < CHUNK) {
         source->capacity = 2 * MAX(source->capacity, (size_t)CHUNK);
@@ -205,23 +208,28 @@ size_t source_strip_colours(char *text, size_t length)
 {
     size_t kept = 0;
     for (size_t at = 0; at < length;) {
-        if (text[at] == ESCAPE)
+        if (text[at] == ESCAPE) {
             at = after_control(text, at, length);
-        else
+        } else if (at + 1 < length && memcmp(text + at, NO_BREAK_SPACE, 2) == 0) {
+            text[kept++] = ' ';
+            at += 2;
+        } else {
             text[kept++] = text[at++];
+        }
     }
     return kept;
 }
 
 /* Looks ahead through the whole buffer, so that plain text is searched once, not by line. */
-static bool has_escape_before(Source *source, size_t stop)
+static bool may_have_colours(Source *source, size_t stop)
 {
-    if (source->plain_until < stop) {
-        const size_t from = MAX(source->plain_until, source->start);
-        const char *found = memchr(source->buffer + from, ESCAPE, source->end - from);
-        source->plain_until = found ? (size_t)(found - source->buffer) : source->end;
+    if (source->searched_until < stop) {
+        const char *text = source->buffer + source->start;
+        const size_t size = source->end - source->start;
+        source->has_colours = memchr(text, ESCAPE, size) || memchr(text, *NO_BREAK_SPACE, size);
+        source->searched_until = source->end;
     }
-    return source->plain_until < stop;
+    return source->has_colours;
 }
 
 /* The next newline; NULL at the end of the input. */
@@ -252,7 +260,7 @@ bool source_line(Source *source, Line *line)
     const size_t stop = newline ? (size_t)(newline - source->buffer) : source->end;
     char *text = source->buffer + source->start;
     size_t length = stop - source->start;
-    if (has_escape_before(source, stop))
+    if (may_have_colours(source, stop))
         length = source_strip_colours(text, length);
     while (length > 0 && text[length - 1] == '\r')
         length--;

@@ -45,7 +45,8 @@ const uint8_t *source_map(Source *source, size_t *size);
 /* False at the end of the input. */
 bool source_line(Source *source, Line *line);
 
-/* Removes colour codes and other terminal controls in place, and returns the new length. */
+/* Removes colour codes and other terminal controls in place, turns a web page's no-break spaces
+ * into plain ones, and returns the new length. */
 size_t source_strip_colours(char *text, size_t length);
 
 /* Whether a gzip stream stopped before its end. */

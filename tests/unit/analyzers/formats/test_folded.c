@@ -23,6 +23,11 @@ static void test_two_counts_are_refused(void **state)
     assert_refused("a;b 1 2\na;c 3 4\n", "two counts");
 }
 
+static void test_lost_line_breaks_are_refused(void **state)
+{
+    assert_refused("a;b 1 a;c 3\n", "line breaks");
+}
+
 static void test_bad_lines_at_the_edges_are_damage(void **state)
 {
     assert_damaged("a;b 1\na;c", "line 2");
@@ -66,6 +71,7 @@ int main(void)
         cmocka_unit_test(test_names_counts_and_comments),
         cmocka_unit_test(test_commas),
         cmocka_unit_test(test_two_counts_are_refused),
+        cmocka_unit_test(test_lost_line_breaks_are_refused),
         cmocka_unit_test(test_bad_lines_at_the_edges_are_damage),
         cmocka_unit_test(test_periods_are_not_taken_for_samples),
         cmocka_unit_test(test_export_then_import_is_the_identity),

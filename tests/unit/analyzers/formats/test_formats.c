@@ -10,6 +10,7 @@
 static void test_saved_and_pasted_forms_read_alike(void **state)
 {
     assert_reads_as("main;a 3\r\nmain;b 2\r\n", CLEAN);
+    assert_reads_as("main;a\u00a03\nmain;b\u00a02\n", CLEAN);
     assert_reads_as("main;a 3\rmain;b 2\r", CLEAN);
     assert_reads_as("\xef\xbb\xbfmain;a 3\nmain;b 2", CLEAN);
     assert_reads_as("\033[1;31mmain;a\033[m 3\nmain;\033[32mb\033[0m\033[K 2\n", CLEAN);
