@@ -149,7 +149,29 @@ static void put_runs(GString *out, const CostVector *costs)
     put_figure(out, "throttled", round(mean.throttled * costs->runs));
 }
 
-void show_json(GString *out, const Shown *shown)
+/* As text, since JSON's readers lose the low digits of large numbers. */
+static json_t *json_address(uint64_t address)
+{
+    return json_sprintf("0x%" PRIx64, address);
+}
+
+static json_t *json_space(const AddressSpace *space)
+{
+    json_t *regions = json_array();
+    for (guint i = 0; i < space->regions->len; i++) {
+        const MappedRegion *region = &g_array_index(space->regions, MappedRegion, i);
+        json_array_append_new(
+            regions, json_pack("{so so so so so}", "start", json_address(region->start), "end",
+                               json_address(region->start + region->length), "offset",
+                               json_address(region->offset), "permissions",
+                               json_text(region->permissions), "path", json_text(region->path)));
+    }
+    return json_pack("{si si so so so}", "pid", space->pid, "execs", (int)space->execs, "program",
+                     json_text(space->program), "base", json_address(space->base), "regions",
+                     regions);
+}
+
+void show_json(GString *out, const Shown *shown, const GPtrArray *spaces)
 {
     const CostVector *costs = shown->costs;
     const Profile *table = costs->table;
@@ -170,6 +192,12 @@ void show_json(GString *out, const Shown *shown)
     if (shown->options->by) {
         g_autoptr(Tally) groups = tally_groups(costs, shown->grouping);
         put_labelled(out, "groups", shown, groups, 0);
+    }
+    if (spaces) {
+        json_t *list = json_array();
+        for (guint i = 0; i < spaces->len; i++)
+            json_array_append_new(list, json_space(spaces->pdata[i]));
+        put_value(out, "address_spaces", list);
     }
     put_symbols(out, shown);
     g_string_append(out, "}\n");

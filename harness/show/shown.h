@@ -30,4 +30,5 @@ char *shown_location(const Shown *shown, SymbolId symbol);
  * profile has no recorded stacks. */
 double shown_whole_stacks(const Shown *shown);
 
-void show_json(GString *out, const Shown *shown);
+/* `spaces` is as formats_read_any gives it. */
+void show_json(GString *out, const Shown *shown, const GPtrArray *spaces);
