@@ -84,10 +84,11 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "show",
+        .run = command_show,
         .fewest_words = 1,
         .most_words = 1,
         .options = " format output exact-names inclusive waiting symbol by top " VIEWING READING,
-        .formats = "text json folded pprof html",
+        .formats = "text json markdown folded pprof html",
         .usage = "FILE",
         .summary = "Print the costliest functions of a profile",
         .description = "Recognises the format by its content. FILE may be - for standard input.",
