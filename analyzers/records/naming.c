@@ -7,6 +7,7 @@ typedef struct {
     uint32_t count;  /* 0 until it is named */
     FrameId as_leaf; /* stands for the first of them where the site was sampled */
     bool nameless;
+    bool starts_thread;  /* where a new thread begins, which no rule describes */
     bool replaces_stack; /* kernel code that does away with the thread's user stack */
 } NamedSite;
 
@@ -80,6 +81,13 @@ static bool replaces_user_stack(const char *name)
     return g_strv_contains(names, name);
 }
 
+static bool starts_thread(const char *name)
+{
+    static const char *const names[] = {
+        "clone", "__clone", "clone3", "__clone3", "runtime.clone", "runtime.clone.abi0", NULL};
+    return g_strv_contains(names, name);
+}
+
 static void name_site(Naming *naming, const Site *site, NamedSite *named)
 {
     const char *object = describe(site, naming->places);
@@ -100,6 +108,7 @@ static void name_site(Naming *naming, const Site *site, NamedSite *named)
             frame.site = place->offset;
         const FrameId id = profile_add_frame(naming->profile, frame);
         g_array_append_val(naming->frames, id);
+        named->starts_thread = starts_thread(place->name);
         named->replaces_stack |= site->module->in_kernel && replaces_user_stack(place->name);
     }
 }
@@ -127,7 +136,8 @@ StackId naming_stack(Naming *naming, Origin origin, const SiteId *stack, uint32_
         if (level == 0)
             g_array_index(naming->stack, FrameId, 0) = named->as_leaf;
     }
-    origin.truncated = origin.truncated && !user_stack_gone;
+    if (user_stack_gone || g_array_index(naming->named, NamedSite, stack[depth - 1]).starts_thread)
+        origin.truncated = false;
     return profile_add_stack(naming->profile, origin, &g_array_index(naming->stack, FrameId, 0),
                              naming->stack->len);
 }

@@ -52,6 +52,14 @@ static bool enters(const Call *call, const Code *code)
            unwind_table_rule(code->table, call->target)->kind == RULE_NONE;
 }
 
+/* Whether compiled code of the same binary calls through a pointer, as to the variant of a routine
+ * that suits the processor. */
+static bool dispatches(const Call *call, const Code *code)
+{
+    return call->kind == CALL_INDIRECT && call->caller->table == code->table &&
+           unwind_table_rule(code->table, call->caller->address)->kind == RULE_DESCRIBED;
+}
+
 /* For a function that has pushed `words` and changed no register. */
 static bool return_through_stack(Walk *walk, uint64_t words)
 {
@@ -127,7 +135,7 @@ static bool return_by_search(Walk *walk, const Code *code)
     for (int i = 0; i < ASSEMBLY_FRAME_WORDS && stack_read(&walk->stack, slot, &word); i++) {
         slot += WORD_SIZE;
         const Call call = call_returning_to(walk, word);
-        if (enters(&call, code))
+        if (enters(&call, code) || dispatches(&call, code))
             return move_to(walk, word, slot, 0);
     }
     return false;
@@ -139,9 +147,9 @@ bool guess_caller(Walk *walk, const Code *code, RuleKind kind)
         return return_through_frame_pointer(walk);
     if (walk->interrupted && return_from_leaf(walk, code, kind))
         return true;
-    const bool pushes_return_address = walk->architecture->link_register == REGISTER_UNUSED;
-    return return_through_frame_pointer(walk) ||
-           (pushes_return_address && return_by_search(walk, code));
+    /* Go always keeps frame pointers, so where they end, its stack does. */
+    const bool searchable = walk->architecture->link_register == REGISTER_UNUSED && !code->rule->go;
+    return return_through_frame_pointer(walk) || (searchable && return_by_search(walk, code));
 }
 
 /* The frame is at least as large as its saved registers and its prologue make it. Starting there

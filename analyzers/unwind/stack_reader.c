@@ -1,8 +1,5 @@
 #include "analyzers/unwind/stack_reader.h"
 
-/* An address further above the stack pointer than this is on another stack, or is none. */
-#define STACK_REACH (1 << 20)
-
 void stack_reader_start(StackReader *reader, const StackMemory *memory, uint64_t stack_pointer)
 {
     reader->memory = *memory;

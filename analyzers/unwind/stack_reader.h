@@ -5,6 +5,9 @@
 #include "analyzers/base/cursor.h"
 #include "analyzers/unwind/registers.h"
 
+/* An address further above the stack pointer than this is on another stack, or is none. */
+#define STACK_REACH (1 << 20)
+
 #define STACK_BLOCK_SIZE 4096
 #define STACK_BLOCK_COUNT 4
 

@@ -5,6 +5,7 @@ typedef enum {
     STEP_MADE,
     STEP_FAILED,
     STEP_NO_CALLER,
+    STEP_FALSE_FRAME, /* the frame that it started from was none */
 } Step;
 
 static bool evaluate(Walk *walk, const Rule *rule, const Recipe *recipe, uint64_t cfa,
@@ -70,7 +71,6 @@ static Step step_by_rule(Walk *walk, const Code *code, const Rule *rule)
         return STEP_FAILED;
     if (!follow(walk, rule, &rule->return_address, cfa, &return_address))
         return STEP_FAILED;
-    /* Go's rules do not describe its switches of stack, so what lies beyond one is chance. */
     if (return_address == 0)
         return rule->go ? STEP_FAILED : STEP_NO_CALLER;
 
@@ -125,25 +125,31 @@ static bool frame_pointer_is_null(const Walk *walk)
 static Step step_by_go_rule(Walk *walk, const Code *code, const Rule *rule)
 {
     const Architecture *architecture = walk->architecture;
+    const bool interrupted = walk->interrupted;
     const uint64_t before = walk_stack_pointer(walk);
     const Step step = step_by_rule(walk, code, rule);
     const uint64_t after = walk_stack_pointer(walk);
     const uint64_t slot =
         architecture->link_register == REGISTER_UNUSED ? after - 2 * WORD_SIZE : before - WORD_SIZE;
-    if (step != STEP_MADE || after - before <= WORD_SIZE)
+    uint64_t record = slot;
+    registers_get(&walk->registers, architecture->frame_pointer, &record);
+    if (after - before <= WORD_SIZE)
         return step;
-    uint64_t saved;
-    if (stack_read(&walk->stack, slot, &saved))
-        registers_set(&walk->registers, architecture->frame_pointer, saved);
+    /* Nor do they describe a switch to the system stack, beyond which lie stale frames. */
+    if (record != slot && !interrupted)
+        return STEP_FALSE_FRAME;
+    const bool still_the_callers = record > slot && record - slot < STACK_REACH;
+    if (still_the_callers)
+        return step;
+    if (stack_read(&walk->stack, slot, &record))
+        registers_set(&walk->registers, architecture->frame_pointer, record);
     else
         walk->registers.known &= ~(1U << architecture->frame_pointer);
     return step;
 }
 
-static Step step(Walk *walk, Code *code)
+static Step step(Walk *walk, const Code *code)
 {
-    if (code->table && !code->rule)
-        code->rule = unwind_table_rule(code->table, code->address);
     const Rule *rule = code->rule;
     const RuleKind kind = rule ? rule->kind : RULE_NONE;
     const bool go = rule && rule->go;
@@ -157,11 +163,25 @@ static Step step(Walk *walk, Code *code)
     return guess_caller(walk, code, kind) ? STEP_MADE : STEP_FAILED;
 }
 
-static UnwindEnd walk_frames(Walk *walk, Unwound *result)
+static Code *current_code(const Walk *walk)
 {
     const CodeFinder finder = walk->finder;
+    Code *code = finder.find(finder.context, walk->registers.pc - !walk->interrupted);
+    if (!code || !code->table)
+        return code;
+    if (!code->rule)
+        code->rule = unwind_table_rule(code->table, code->address);
+    return code;
+}
+
+static UnwindEnd walk_frames(Walk *walk, Unwound *result)
+{
     while (result->depth < STACK_DEPTH_LIMIT) {
-        Code *code = finder.find(finder.context, walk->registers.pc - !walk->interrupted);
+        Code *code = current_code(walk);
+        if (code && code->rule && code->rule->kind == RULE_SIGNAL_RETURN) {
+            walk->interrupted = true; /* no call precedes it */
+            code = current_code(walk);
+        }
         if (!code)
             return UNWIND_UNMAPPED;
         result->frames[result->depth++] = code;
@@ -171,7 +191,9 @@ static UnwindEnd walk_frames(Walk *walk, Unwound *result)
         const Step made = step(walk, code);
         if (made == STEP_NO_CALLER)
             return UNWIND_WHOLE;
-        if (made == STEP_FAILED)
+        if (made == STEP_FALSE_FRAME)
+            result->depth--;
+        if (made != STEP_MADE)
             return walk->stack.ran_out ? UNWIND_RAN_OUT : UNWIND_LOST;
     }
     return UNWIND_LOST;
