@@ -18,10 +18,12 @@ static void options_go_anywhere_before_the_dashes(void **state)
 {
     g_auto(Options) options;
     parse("hotgate -C café add --rate=500 name --focus a --tolerance total=2%,floor=0.1% --focus b "
-          "--tolerance 'memory=20 %' -- ls --help -- -C", &options, NULL);
+          "--tolerance 'memory=20 %' -- ls --help -- -C",
+          &options, NULL);
     assert_string_equal(options.directory, "café");
     assert_true(g_strv_equal((const char *const *)options.arguments, WORDS("name")));
-    assert_true(g_strv_equal((const char *const *)options.command, WORDS("ls", "--help", "--", "-C")));
+    assert_true(
+        g_strv_equal((const char *const *)options.command, WORDS("ls", "--help", "--", "-C")));
     assert_true(g_strv_equal((const char *const *)options.focus, WORDS("a", "b")));
     assert_int_equal(options.sampling.rate_hz, 500);
     assert_near(options.tolerances.total, 0.02, 1e-12);

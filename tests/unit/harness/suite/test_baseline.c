@@ -11,7 +11,8 @@
 static Measurement *measure(const Profile *profile)
 {
     Measurement *measurement = g_new(Measurement, 1);
-    *measurement = (Measurement){g_strdup("box"), g_strdup("0123"),
+    *measurement = (Measurement){g_strdup("box"),
+                                 g_strdup("0123"),
                                  {g_strdup("perf"), g_strdup("cpu-clock"), 5000, true},
                                  costs_from_profile(profile, &(CostView){0}),
                                  costs_from_profile(profile, &(CostView){.state = STATE_WAITING})};
@@ -30,14 +31,20 @@ static Measurement *small(bool exact, double weight)
     const SymbolId one = profile_add_symbol(profile, "helper", "app", "/home/secret/a/util.h");
     const SymbolId two = profile_add_symbol(profile, "helper", "app", "/home/secret/b/util.h");
     const FrameId caller = profile_add_frame(profile, (Frame){own, outer, 12, 0, 0});
-    const FrameId first[] = {profile_add_frame(profile, (Frame){"/home/secret/x.inc", one, 7, 0, 1}), caller};
+    const FrameId first[] = {
+        profile_add_frame(profile, (Frame){"/home/secret/x.inc", one, 7, 0, 1}), caller};
     const FrameId second[] = {profile_add_frame(profile, (Frame){NULL, two, 0, 0, 0}),
                               profile_add_frame(profile, (Frame){NULL, outer, 0, 77, 0})};
     for (int run = 0; run < 3; run++) {
-        *profile_add_run(profile) = (Run){.wall_ns = 9e6 + run, .peak_bytes = 4096, .operations = 2.5};
-        profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, first, 2), weight * (run + 1), 10);
-        profile_add_weight(profile, profile_add_stack(profile, (Origin){.truncated = 1}, second, 2), 1e6, 5);
-        profile_add_weight(profile, profile_add_stack(profile, (Origin){.state = STATE_WAITING}, &caller, 1), 2e6, 1);
+        *profile_add_run(profile) =
+            (Run){.wall_ns = 9e6 + run, .peak_bytes = 4096, .operations = 2.5};
+        profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, first, 2),
+                           weight * (run + 1), 10);
+        profile_add_weight(profile, profile_add_stack(profile, (Origin){.truncated = 1}, second, 2),
+                           1e6, 5);
+        profile_add_weight(profile,
+                           profile_add_stack(profile, (Origin){.state = STATE_WAITING}, &caller, 1),
+                           2e6, 1);
     }
     return measure(profile);
 }
@@ -107,7 +114,8 @@ static void a_large_program_with_long_names_fits(void **state)
         for (int sample = 0; sample < 100; sample++) {
             FrameId frames[12];
             for (size_t level = 0; level < G_N_ELEMENTS(frames); level++) {
-                g_autofree char *name = g_strdup_printf("long_%0300d", (int)pow(2000, g_rand_double(random)));
+                g_autofree char *name =
+                    g_strdup_printf("long_%0300d", (int)pow(2000, g_rand_double(random)));
                 frames[level] = profile_add_named_frame(profile, name, "app");
             }
             profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, frames, 12),
@@ -159,8 +167,10 @@ static void machines_and_orphans_are_listed(void **state)
     g_autoptr(Measurement) measurement = small(false, 1e6);
     measurement_free(round_trip(measurement));
     g_autofree char *ours = machine_name(&measurement->sampling);
-    scratch_run("mkdir workloads baselines/gone baselines/empty; touch workloads/w.json baselines/README;"
-                "cp " STORED " baselines/gone/%s.json; cp " STORED " baselines/w/other.json", ours);
+    scratch_run(
+        "mkdir workloads baselines/gone baselines/empty; touch workloads/w.json baselines/README;"
+        "cp " STORED " baselines/gone/%s.json; cp " STORED " baselines/w/other.json",
+        ours);
     g_auto(GStrv) others = baseline_machines(".", "w", "box");
     assert_true(g_strv_equal((const char *const *)others, WORDS("other")));
     g_auto(GStrv) orphans = baseline_orphans(".");
@@ -175,9 +185,12 @@ static void machines_and_orphans_are_listed(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(a_baseline_keeps_the_figures_and_no_private_path), cmocka_unit_test(format_version_1_still_opens),
-        scratch_test(exact_counts_stay_exact), scratch_test(a_large_program_with_long_names_fits),
-        scratch_test(damage_is_told_from_absence), scratch_test(machines_and_orphans_are_listed),
+        scratch_test(a_baseline_keeps_the_figures_and_no_private_path),
+        cmocka_unit_test(format_version_1_still_opens),
+        scratch_test(exact_counts_stay_exact),
+        scratch_test(a_large_program_with_long_names_fits),
+        scratch_test(damage_is_told_from_absence),
+        scratch_test(machines_and_orphans_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,14 +12,16 @@
 /* A project below the root, on a branch that main has moved on from. */
 static Repository *make_project(void)
 {
-    scratch_run("git init -qb main repo; cd repo; mkdir -p app/src; echo 1 > app/data;"
-                "printf 'int hot(void)\\n{\\n  return 1;\\nout:\\n  return 2;\\n}\\n\\n"
-                "struct T {\\n  int a() {\\n    return 3;\\n  }\\n  int b() { return 4; }\\n};\\n' > app/src/x.cc;"
-                "echo 'int moved(void) { return 0; }' > app/src/old.c;"
-                "git add .; git commit -qm First; git tag -am v1 v1;"
-                "mkdir app/workloads; echo {} > app/workloads/w.json; git add .; git commit -qm Second;"
-                "git branch topic; git commit -q --allow-empty -m Third; git checkout -q topic;"
-                "git commit -q --allow-empty -m Fourth");
+    scratch_run(
+        "git init -qb main repo; cd repo; mkdir -p app/src; echo 1 > app/data;"
+        "printf 'int hot(void)\\n{\\n  return 1;\\nout:\\n  return 2;\\n}\\n\\n"
+        "struct T {\\n  int a() {\\n    return 3;\\n  }\\n  int b() { return 4; }\\n};\\n' > "
+        "app/src/x.cc;"
+        "echo 'int moved(void) { return 0; }' > app/src/old.c;"
+        "git add .; git commit -qm First; git tag -am v1 v1;"
+        "mkdir app/workloads; echo {} > app/workloads/w.json; git add .; git commit -qm Second;"
+        "git branch topic; git commit -q --allow-empty -m Third; git checkout -q topic;"
+        "git commit -q --allow-empty -m Fourth");
     Repository *repository = git_open("repo/app", NULL);
     assert_non_null(repository);
     return repository;
@@ -109,20 +111,25 @@ static void old_checkouts_go_unless_they_are_held(void **state)
 {
     g_autoptr(Repository) repository = make_project();
     g_autoptr(Checkout) held = check_out(repository, "v1");
-    scratch_run("cd \"$XDG_CACHE_HOME/hotgate/checkouts\"; touch -d 2001-01-01 *.lock;"
-                "mkdir -p \"$OLDPWD/mine/kept\" old/sub; ln -s \"$OLDPWD/mine\" old/link; chmod 500 old;"
-                "touch -d 2002-01-01 old.lock; for n in $(seq 8); do touch $n.lock; done");
+    scratch_run(
+        "cd \"$XDG_CACHE_HOME/hotgate/checkouts\"; touch -d 2001-01-01 *.lock;"
+        "mkdir -p \"$OLDPWD/mine/kept\" old/sub; ln -s \"$OLDPWD/mine\" old/link; chmod 500 old;"
+        "touch -d 2002-01-01 old.lock; for n in $(seq 8); do touch $n.lock; done");
     checkout_free(check_out(repository, "main"));
-    scratch_run("ls mine/kept '%s'; [ ! -e \"$XDG_CACHE_HOME/hotgate/checkouts/old\" ]", held->root);
+    scratch_run("ls mine/kept '%s'; [ ! -e \"$XDG_CACHE_HOME/hotgate/checkouts/old\" ]",
+                held->root);
 }
 
 static void submodules_come_from_local_clones(void **state)
 {
     git_free(make_project());
-    scratch_run("git init -q lib; (cd lib; echo 'int f() { return 1; }' > f.c; git add .; git commit -qm one);"
-                "cd repo; git -c protocol.file.allow=always submodule add -q --name other ../lib app/lib;"
-                "git commit -qm Submodule; rm -rf ../lib; cd app/lib; sed -i s/1/2/ f.c; git commit -qam two;"
-                "cd ../..; git worktree add -q --detach ../linked v1");
+    scratch_run(
+        "git init -q lib; (cd lib; echo 'int f() { return 1; }' > f.c; git add .; git commit -qm "
+        "one);"
+        "cd repo; git -c protocol.file.allow=always submodule add -q --name other ../lib app/lib;"
+        "git commit -qm Submodule; rm -rf ../lib; cd app/lib; sed -i s/1/2/ f.c; git commit -qam "
+        "two;"
+        "cd ../..; git worktree add -q --detach ../linked v1");
     for (const char *const *root = WORDS("repo/app", "linked/app"); *root; root++) {
         g_autoptr(Repository) repository = git_open(*root, NULL);
         g_autoptr(Checkout) checkout = check_out(repository, "topic");
@@ -136,11 +143,13 @@ static void submodules_come_from_local_clones(void **state)
 static void only_changed_functions_are_touched(void **state)
 {
     g_autoptr(Repository) repository = make_project();
-    scratch_run("cd repo/app/src; sed -i -e '/return 2/d' -e 's/return 4/return 5/' x.cc; mv old.c new.c;"
-                "echo 'int fresh(void) { return hot(); }' >> new.c");
+    scratch_run(
+        "cd repo/app/src; sed -i -e '/return 2/d' -e 's/return 4/return 5/' x.cc; mv old.c new.c;"
+        "echo 'int fresh(void) { return hot(); }' >> new.c");
     g_autoptr(Touched) touched = touched_new(repository, "v1", NULL);
     g_autofree char *absolute = g_build_filename(repository->top, "app/src/x.cc", NULL);
-    for (const char *const *file = WORDS(absolute, "../src/x.cc", "/rewritten/app/src/x.cc", ""); *file; file++) {
+    for (const char *const *file = WORDS(absolute, "../src/x.cc", "/rewritten/app/src/x.cc", "");
+         *file; file++) {
         assert_true(touched_function(touched, *file, 3, "hot()"));
         assert_true(touched_function(touched, *file, 0, "(anonymous namespace)::hot()"));
         assert_true(touched_function(touched, *file, 11, "T<int>::b() const"));
@@ -161,7 +170,9 @@ static int isolate(void **state)
     g_autofree char *cache = g_get_current_dir();
     g_setenv("XDG_CACHE_HOME", cache, TRUE);
     g_setenv("GIT_CONFIG_GLOBAL", "/dev/null", TRUE);
-    for (const char *const *name = WORDS("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"); *name; name++)
+    for (const char *const *name = WORDS("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL",
+                                         "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL");
+         *name; name++)
         g_setenv(*name, "test", TRUE);
     git_leave_hook();
     return status;
@@ -170,9 +181,12 @@ static int isolate(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(answers_questions_about_commits), scratch_test(a_shallow_clone_is_told_how_to_deepen),
-        scratch_test(a_checkout_is_kept_repaired_and_leaves_no_trace), scratch_test(old_checkouts_go_unless_they_are_held),
-        scratch_test(submodules_come_from_local_clones), scratch_test(only_changed_functions_are_touched),
+        scratch_test(answers_questions_about_commits),
+        scratch_test(a_shallow_clone_is_told_how_to_deepen),
+        scratch_test(a_checkout_is_kept_repaired_and_leaves_no_trace),
+        scratch_test(old_checkouts_go_unless_they_are_held),
+        scratch_test(submodules_come_from_local_clones),
+        scratch_test(only_changed_functions_are_touched),
     };
     return cmocka_run_group_tests(tests, isolate, scratch_leave);
 }

@@ -7,7 +7,8 @@
 
 #include <unistd.h>
 
-#define assert_words(list, ...) assert_true(g_strv_equal((const char *const *)(list), WORDS(__VA_ARGS__)))
+#define assert_words(list, ...)                                                                    \
+    assert_true(g_strv_equal((const char *const *)(list), WORDS(__VA_ARGS__)))
 
 /* Apostrophes stand for quotes. */
 static Workload *load(const char *text, GError **error)
@@ -21,12 +22,16 @@ static Workload *load(const char *text, GError **error)
 static void every_key_is_read(void **state)
 {
     g_autoptr(Workload) workload = load(
-        "\xef\xbb\xbf{'$schema': 's', 'description': 'd', 'command': ['run', ''], 'build': 'make',\r\n"
-        "'requires': ['r'], 'setup': ['s'], 'prepare': ['p'], 'teardown': ['t'], 'env': {'A': 'b=c'},\r\n"
+        "\xef\xbb\xbf{'$schema': 's', 'description': 'd', 'command': ['run', ''], 'build': "
+        "'make',\r\n"
+        "'requires': ['r'], 'setup': ['s'], 'prepare': ['p'], 'teardown': ['t'], 'env': {'A': "
+        "'b=c'},\r\n"
         "'directory': 'sub', 'stdin': 'in', 'timeout': 1.5, 'scope': 'system', 'focus': 'f*',\r\n"
-        "'processes': ['a', 'b'], 'threads': 'k*', 'operations': '([0-9]+) ops', 'sampler': 'ptrace',\r\n"
+        "'processes': ['a', 'b'], 'threads': 'k*', 'operations': '([0-9]+) ops', 'sampler': "
+        "'ptrace',\r\n"
         "'event': 'wall', 'rate': 999, 'tolerance': {'total': '2.5%', 'memory': '30 %'},\r\n"
-        "'symbols': {'z': {'max_share': '20%'}, 'a*': {'ignore': true}}, 'pass_on_shares': true}\r\n",
+        "'symbols': {'z': {'max_share': '20%'}, 'a*': {'ignore': true}}, 'pass_on_shares': "
+        "true}\r\n",
         NULL);
     assert_non_null(workload);
     assert_words(workload->command, "run", "");
@@ -39,7 +44,8 @@ static void every_key_is_read(void **state)
     assert_words(workload->focus, "f*");
     assert_words(workload->processes, "a", "b");
     assert_words(workload->threads, "k*");
-    assert_words(WORDS(workload->directory, workload->stdin_path, workload->operations, workload->sampler, workload->event),
+    assert_words(WORDS(workload->directory, workload->stdin_path, workload->operations,
+                       workload->sampler, workload->event),
                  "sub", "in", "([0-9]+) ops", "ptrace", "wall");
     assert_true(workload->timeout_seconds == 1.5 && workload->scope == SCOPE_SYSTEM &&
                 workload->rate_hz == 999 && workload->policy.pass_on_shares);
@@ -112,7 +118,8 @@ static void the_hash_follows_the_work(void **state)
 
 static void names_are_listed_checked_and_suggested(void **state)
 {
-    scratch_run("mkdir workloads; cd workloads; touch parse.json alloc.json .hidden.json notes.txt");
+    scratch_run(
+        "mkdir workloads; cd workloads; touch parse.json alloc.json .hidden.json notes.txt");
     g_auto(GStrv) all = suite_select(".", NULL, NULL);
     assert_words(all, "alloc", "parse");
     g_auto(GStrv) chosen = suite_select(".", WORDS("parse", "alloc", "parse"), NULL);
@@ -157,9 +164,12 @@ static void the_schema_has_the_same_keys(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(every_key_is_read), scratch_test(mistakes_name_their_place_and_cause),
-        scratch_test(the_hash_follows_the_work), scratch_test(names_are_listed_checked_and_suggested),
-        scratch_test(the_search_for_the_root_ends_at_the_repository), cmocka_unit_test(the_schema_has_the_same_keys),
+        scratch_test(every_key_is_read),
+        scratch_test(mistakes_name_their_place_and_cause),
+        scratch_test(the_hash_follows_the_work),
+        scratch_test(names_are_listed_checked_and_suggested),
+        scratch_test(the_search_for_the_root_ends_at_the_repository),
+        cmocka_unit_test(the_schema_has_the_same_keys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
