@@ -11,7 +11,7 @@ static char **option_values(const CommandSpec *command, const OptionSpec *option
     if (g_str_equal(option->name, "format") && command && command->formats)
         return g_strsplit(command->formats, " ", -1);
     if (g_str_equal(option->name, "by"))
-        return g_strsplit("object process thread", " ", -1);
+        return g_strsplit("object command thread", " ", -1);
     if (!g_str_equal(option->name, "against"))
         return NULL;
     g_autofree char *refs = git_text(".", WORDS("for-each-ref", "--format=%(refname:short)"), NULL);

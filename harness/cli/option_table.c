@@ -137,7 +137,7 @@ const OptionSpec OPTIONS[] = {
     {"inclusive", 0, NULL, read_switch, AT(inclusive), "rank by cost with callees included"},
     {"waiting", 0, NULL, read_switch, AT(waiting), "show time spent waiting, not running"},
     {"symbol", 0, "PATTERN", read_text, AT(symbol), "show one function's callers and callees"},
-    {"by", 0, "KEY", read_text, AT(by), "group cost by object, process or thread"},
+    {"by", 0, "KEY", read_text, AT(by), "group cost by object, command or thread"},
     {"top", 0, "N", read_count, AT(top), "show this many rows"},
     {"force", 0, NULL, read_switch, AT(force), "rewrite a file that would be left alone"},
     {"directory", 'C', "DIR", read_text, AT(directory), "start in DIR"},

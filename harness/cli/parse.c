@@ -66,15 +66,18 @@ static bool refuse_option(const CommandSpec *command, const char *word, GError *
     return FAIL(error, ERROR_INPUT, "unknown option '%s'%s", name, hint);
 }
 
-/* GOption takes a word such as -format for a bundle of letters, and finds -o in it. */
-static const char *find_bundle(char *const *words)
+/* GOption would find -o in -format, and would take --force=no for --force. */
+static const char *find_misleading(char *const *words)
 {
     for (words++; *words; words++) {
-        const OptionSpec *spec = option_find(*words);
-        if (spec && spec->value && words[1])
-            words++;
-        else if (!spec && is_option(*words) && (*words)[1] != '-')
+        g_autofree char *name = g_strndup(*words, strcspn(*words, "="));
+        const OptionSpec *spec = option_find(name);
+        const bool joined = !g_str_equal(name, *words);
+        const bool brief = is_option(*words) && (*words)[1] != '-';
+        if ((brief && (!spec || joined)) || (spec && !spec->value && joined))
             return *words;
+        if (spec && spec->value && !joined && words[1])
+            words++;
     }
     return NULL;
 }
@@ -126,8 +129,8 @@ bool cli_parse(const char *const *words, const CommandSpec **command, Options *o
         g_strv_builder_add(builder, *words);
     g_auto(GStrv) own = g_strv_builder_end(builder);
     const char *const *tail = *words ? words + 1 : words;
-    if (find_bundle(own))
-        return refuse_option(find_any_command(own), find_bundle(own), error);
+    if (find_misleading(own))
+        return refuse_option(find_any_command(own), find_misleading(own), error);
 
     g_autoptr(GPtrArray) given = g_ptr_array_new();
     Parse parse = {options, given};

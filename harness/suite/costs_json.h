@@ -12,7 +12,7 @@ CostVector *costs_from_json(const json_t *json, GError **error);
 typedef struct {
     const char *key;
     size_t offset;
-    bool whole; /* a fraction of its unit means nothing */
+    bool rounded; /* a large value loses its fraction */
 } StoredField;
 
 enum {

@@ -4,9 +4,9 @@
 #include <stddef.h>
 #include <string.h>
 
-#define RUN_FIELD(member, whole)                                                                   \
+#define RUN_FIELD(member, rounded)                                                                 \
     {                                                                                              \
-#member, offsetof(Run, member), whole                                                      \
+#member, offsetof(Run, member), rounded                                                    \
     }
 #define FLAG(member)                                                                               \
     {                                                                                              \
@@ -92,7 +92,9 @@ static json_t *write_batches(const CostVector *costs)
         json_t *column = json_array();
         for (uint32_t b = 0; b < costs->batch_count; b++) {
             const double value = *(double *)((char *)&costs->batches[b].mean + field->offset);
-            json_array_append_new(column, json_figure(field->whole ? round(value) : value));
+            /* A time per operation can be a few nanoseconds. */
+            const bool coarse = field->rounded && value > FEWEST_STEPS;
+            json_array_append_new(column, json_figure(coarse ? round(value) : value));
         }
         set_column(batches, field->key, column);
     }

@@ -37,7 +37,7 @@ static Measurement *small(bool exact, double weight)
                               profile_add_frame(profile, (Frame){NULL, outer, 0, 77, 0})};
     for (int run = 0; run < 3; run++) {
         *profile_add_run(profile) =
-            (Run){.wall_ns = 9e6 + run, .peak_bytes = 4096, .operations = 2.5};
+            (Run){.wall_ns = 9e6 + run, .peak_bytes = 4096, .queued_ns = 2.5};
         profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, first, 2),
                            weight * (run + 1), 10);
         profile_add_weight(profile, profile_add_stack(profile, (Origin){.truncated = 1}, second, 2),
@@ -67,7 +67,7 @@ static void assert_small(const Measurement *loaded)
     assert_int_equal(costs->symbol_count, 3);
     assert_near(costs->samples, 45, 0);
     assert_near(costs->batches[2].mean.wall_ns, 9e6 + 2, 0);
-    assert_near(costs->batches[2].mean.operations, 2.5, 0);
+    assert_near(costs->batches[2].mean.queued_ns, 2.5, 0);
     assert_near(costs->symbols[0].self_by_batch[2], 3 * 1234567, 100);
     assert_near(costs->symbols[2].inclusive, 2 * 1234567 + 1e6, 100);
     assert_string_equal(profile_symbol(costs->table, 2)->file, "src/main.c");
@@ -144,7 +144,7 @@ static void damage_is_told_from_absence(void **state)
         {"s/\"symbol\": \\[/&9/", "\"frames\": \"symbol\""},
         {"s/\"frame\": \\[0/\"frame\": [4/", "\"stacks\": \"frame\""},
         {"s/\"up\": \\[0/\"up\": [1/", "before the first"},
-        {"s/\"x.inc\"//", "\"frames\": \"file\""},
+        {"s/\"files\": .*/\"files\": [],/", "\"frames\": \"file\""},
         {"s/\"box\"/\"..\"/", "\"machine\""},
     };
     GError *error = NULL;

@@ -15,7 +15,7 @@ static Workload *load(const char *text, GError **error)
 {
     g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
     g_mkdir_with_parents("workloads", 0777);
-    assert_true(g_file_set_contents_full("workloads/w.json", json, -1, 0, 0666, NULL));
+    assert_true(g_file_set_contents("workloads/w.json", json, -1, NULL));
     return suite_load(".", "w", error);
 }
 
