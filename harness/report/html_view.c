@@ -1,3 +1,4 @@
+#include "analyzers/profile/identity.h"
 #include "harness/report/html_data.h"
 #include "harness/report/text_style.h"
 
@@ -46,19 +47,20 @@ static json_t *cost_json(const Builder *builder, PairId pair, Side side, bool in
                        pairing_cost(builder->view->pairing, pair, side, inclusive));
 }
 
-/* A row is [name, object, base self, new self, base inclusive, new inclusive]. */
+/* A row is [name, object, base self, new self, base inclusive, new inclusive, in kernel]. */
 static uint32_t list_symbol(Builder *builder, PairId pair)
 {
     if (builder->row_of_pair[pair] == NO_ID) {
         const Symbol *symbol = builder->view->pairing->pairs[pair].symbol;
         builder->row_of_pair[pair] = (uint32_t)json_array_size(builder->symbols);
         json_array_append_new(builder->symbols,
-                              json_pack("[oooooo]", name_json(symbol->name),
+                              json_pack("[oooooob]", name_json(symbol->name),
                                         name_json(symbol->object),
                                         cost_json(builder, pair, SIDE_BASE, false),
                                         cost_json(builder, pair, SIDE_NEW, false),
                                         cost_json(builder, pair, SIDE_BASE, true),
-                                        cost_json(builder, pair, SIDE_NEW, true)));
+                                        cost_json(builder, pair, SIDE_NEW, true),
+                                        identity_is_kernel(symbol->object)));
     }
     return builder->row_of_pair[pair];
 }

@@ -6,7 +6,7 @@
 /* Markup of every format, a terminal escape, workflow commands and invalid UTF-8. */
 #define HOSTILE                                                                                    \
     "::error::</script><img src=x onerror=alert(1)>]]>&\"`|\\|\033[31m\r\n::stop-commands::x "     \
-    "##[error]%0A@someone \xff\xef\xbf\xbf\xe2\x80\xae"
+    "##[error]%0A@someone \xff\xef\xbf\xbf\xe2\x80\x8f"
 
 /* Adds a workload in which `symbol`, called by `caller` from main, grows from 2 ms to 120 ms.
  * The caller, in src/alloc.c, is touched. */

@@ -3,6 +3,7 @@ const ROW_HEIGHT = 20;
 const MOST_ROWS = 300; // browsers limit the height of a canvas
 const MOST_ANCESTORS = 8;
 const NARROWEST_FRAME = 0.6;
+const NARROWEST_UNGROUPED = 2;
 
 /** @param {string} from @param {string} to both #rrggbb @param {number} amount */
 function blend(from, to, amount) {
@@ -76,7 +77,13 @@ class Flame {
 
   /** @param {Frame} frame @returns {string} */
   nameOf(frame) {
+    if (frame.isGroup) return `(${frame.children.length} narrow frames)`;
     return frame.parent ? this.view.symbols[frame.symbol][0] : "all";
+  }
+
+  /** @param {Frame} frame */
+  isMatch(frame) {
+    return (frame.isGroup ? frame.children : [frame]).some(({ symbol }) => this.matches[symbol]);
   }
 
   /** @param {Frame} frame */
@@ -134,7 +141,8 @@ class Flame {
       this.rows.push(row);
       const next = [];
       for (let { frame, x } of row) {
-        for (const child of childrenOf(frame)) {
+        if (frame.isGroup && frame !== this.focus) continue;
+        for (const child of drawnChildren(frame, this.side, NARROWEST_UNGROUPED / scale)) {
           const childWidth = child.cost[this.side] * scale;
           if (childWidth >= NARROWEST_FRAME) next.push({ frame: child, x, width: childWidth, above: false });
           x += childWidth;
@@ -146,12 +154,12 @@ class Flame {
 
   /** @param {Frame} frame @param {(name: string) => string} colour @returns {string} */
   fillOf(frame, colour) {
-    if (this.matches[frame.symbol]) return colour("flame-match");
+    if (this.isMatch(frame)) return colour("flame-match");
     if (!this.view.compared) {
-      if (!frame.parent) return colour("flame-same");
-      const [name, object] = this.view.symbols[frame.symbol];
+      if (frame.symbol < 0) return colour("flame-same");
+      const [name, , , , , , inKernel] = this.view.symbols[frame.symbol];
       const shade = [...name.slice(0, 40)].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 101, 0) / 100;
-      return object === "[kernel]" ? blend(colour("flame-kernel"), colour("flame-same"), shade / 2)
+      return inKernel ? blend(colour("flame-kernel"), colour("flame-same"), shade / 2)
         : blend(colour("flame-mild"), colour("flame-warm"), shade);
     }
     const base = frame.cost[BASE] * this.view.drift;
@@ -205,7 +213,7 @@ class Flame {
    * @param {{colour: (name: string) => string, hatching: CanvasPattern, letter: number}} pens */
   drawBox(context, { frame, x, width, above }, y, pens) {
     const gone = this.view.compared && frame.cost[NEW] === 0 && frame.cost[BASE] > 0;
-    const matched = this.matches[frame.symbol];
+    const matched = this.isMatch(frame);
     const aside = this.path.size > 0 && !this.path.has(frame) && !matched;
     context.globalAlpha = above || aside ? 0.55 : 1;
     context.fillStyle = gone && !matched ? pens.hatching : this.fillOf(frame, pens.colour);

@@ -7,6 +7,7 @@
  *   both sides, to which each stack gives its greater cost
  * @property {number[]} self
  * @property {Frame[]|null} children null until asked for
+ * @property {boolean} [isGroup] it stands for its children, which are too narrow to draw
  * @property {Frame[][]} [walks] callers-up only: each leaf, and the frame that its walk has reached
  */
 
@@ -70,6 +71,24 @@ function childrenOf(frame) {
   frame.children = [...callers.values()];
   sortChildren(frame);
   return frame.children;
+}
+
+/** The children to draw. Narrow ones are grouped, since a gap would read as self cost; those of a
+ * group go into several, so that zooming always gets further.
+ * @param {Frame} frame @param {number} side @param {number} least cost that is drawn alone
+ * @returns {Frame[]} */
+function drawnChildren(frame, side, least) {
+  const children = childrenOf(frame).filter(({ cost }) => cost[side] > 0);
+  const narrow = children.filter(({ cost }) => cost[side] < least);
+  if (narrow.length < 2) return children;
+  const drawn = children.filter(({ cost }) => cost[side] >= least);
+  const size = Math.ceil(narrow.length / (frame.isGroup && drawn.length < 8 ? 8 : 1));
+  for (let at = 0; at < narrow.length; at += size) {
+    const group = { ...newFrame(-1, frame), isGroup: true, children: narrow.slice(at, at + size) };
+    for (const { cost } of group.children) addCost(group.cost, cost);
+    drawn.push(group);
+  }
+  return drawn;
 }
 
 /** The frames of a symbol whose callers match the most of `via`, and the outermost matched caller

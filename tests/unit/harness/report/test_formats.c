@@ -7,7 +7,7 @@ static void assert_inert(const char *text)
     assert_true(g_utf8_validate(text, -1, NULL));
     assert_null(strpbrk(text, "\033\r"));
     assert_null(strstr(text, "##["));
-    assert_null(strstr(text, "\xe2\x80\xae"));
+    assert_null(strstr(text, "\xe2\x80\x8f"));
     assert_false(g_regex_match_simple("^\\s*::", text, G_REGEX_MULTILINE, 0));
 }
 

@@ -39,7 +39,7 @@ static void test_safe_text_commands_nothing(void **state)
     const char *const cases[][2] = {
         {"std::vector<é>", "std::vector<é>"},
         {"a\033[2J\r\n", "a\\x1b[2J\\x0d\\x0a"},
-        {"\xc2\x9b\xe2\x80\xae", "\\x9b\\u202e"},
+        {"\xc2\x9b\xe2\x80\x8f", "\\x9b\\u200f"},
         {"a\xff", "a\xef\xbf\xbd"},
         {" \xc2\xa0::error::x", " \xc2\xa0\\x3a:error::x"},
         {"x ###[error]", "x #\\x23#[error]"},
