@@ -94,10 +94,12 @@ static void end_phase(Activity *activity, Thread *thread)
     }
 }
 
-void activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time)
+uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time)
 {
     advance(activity, time);
     Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
+    const bool was_running = thread && thread->shown.phase == PHASE_RUNNING;
+    const uint64_t turn_ns = was_running ? activity->now - thread->shown.since : 0;
     if (thread && thread->shown.phase != PHASE_GONE) {
         end_phase(activity, thread);
     } else {
@@ -107,6 +109,7 @@ void activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, 
     }
     thread->shown = (ActiveThread){pid, tid, phase, activity->now};
     activity->in_phase[phase]++;
+    return turn_ns;
 }
 
 void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),

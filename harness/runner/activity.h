@@ -29,8 +29,9 @@ Activity *activity_new(uint32_t cpu_count);
 void activity_free(Activity *activity);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Activity, activity_free)
 
-/* In order of time. A thread comes to be when it is first named. */
-void activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time);
+/* In order of time. A thread comes to be when it is first named. Returns the length of the
+ * turn on a CPU that the change ends, or 0. */
+uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time);
 
 /* Visits the threads that are not gone. */
 void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),

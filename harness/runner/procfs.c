@@ -56,6 +56,13 @@ int32_t procfs_parent(int32_t pid)
     return name_end && strlen(name_end) > skip ? (int32_t)strtol(name_end + skip, NULL, 10) : 0;
 }
 
+bool procfs_has_ended(int32_t pid)
+{
+    char text[4096];
+    return !procfs_read(text, sizeof text, "/proc/%d/status", pid) ||
+           (strstr(text, "\nState:\tZ") && strstr(text, "\nThreads:\t1\n"));
+}
+
 uint64_t procfs_queued_ns(int32_t tid)
 {
     char text[96];

@@ -14,6 +14,9 @@ GArray *procfs_ids(const char *path_format, ...) G_GNUC_PRINTF(1, 2);
 /* 0 when the process is gone. */
 int32_t procfs_parent(int32_t pid);
 
+/* Whether all threads of a process have exited, even if it is not yet reaped. */
+bool procfs_has_ended(int32_t pid);
+
 /* How long a thread, live or not yet reaped, has waited for a CPU in all; 0 when not known. */
 uint64_t procfs_queued_ns(int32_t tid);
 

@@ -245,8 +245,7 @@ static void stop_watching(void *context)
 
 static void stop_if_gone(void *context)
 {
-    char text[8];
-    if (!procfs_read(text, sizeof text, "/proc/%d/comm", ((Trial *)context)->pid))
+    if (procfs_has_ended(((Trial *)context)->pid))
         stop_watching(context);
 }
 

@@ -91,6 +91,7 @@ static void *perf_open(const Sampling *sampling, const Workload *workload, GErro
 static void perf_close(void *state)
 {
     Perf *perf = state;
+    ledger_free(perf->observation.ledger);
     perf_buffers_free(perf->buffers);
     g_array_unref(perf->descriptors);
     g_free(perf);
@@ -191,7 +192,8 @@ static void visit(void *state)
 static bool perf_attach(void *state, Trial *trial, GError **error)
 {
     Perf *perf = state;
-    perf->observation = (Observation){.trial = trial, .started = trial->attached};
+    ledger_free(perf->observation.ledger);
+    perf->observation = (Observation){.trial = trial, .ledger = ledger_new(), .started = trial->attached};
     if (trial->attached || trial->workload->scope == SCOPE_SYSTEM)
         perf->observation.census = census_new(trial->recorder);
 
@@ -307,7 +309,7 @@ static bool perf_account(void *state, Trial *trial, Run *run, GError **error G_G
         complete_cpu_time(perf, trial, run);
         split = split_cpu_time(perf, trial, run);
     }
-    weights_settle(trial->profile, split, perf->observation.program);
+    weights_settle(trial->profile, split, perf->observation.ledger, perf->observation.program);
     if (!trial->attached) {
         const double late = MIN((double)trial->outcome.noticed_late_ns, run->wall_ns);
         activity_set_queued(trial->activity, trial->pid, trial->outcome.queued_ns);

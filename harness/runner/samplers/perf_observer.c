@@ -27,7 +27,7 @@ static Phase phase_after_switch(const PerfRecord *record)
     return record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? PHASE_QUEUED : PHASE_BLOCKED;
 }
 
-static void follow_threads(Activity *activity, const PerfRecord *record)
+static void follow_threads(const Observation *observation, const PerfRecord *record)
 {
     Phase phase;
     if (record->type == PERF_RECORD_SWITCH)
@@ -40,7 +40,11 @@ static void follow_threads(Activity *activity, const PerfRecord *record)
         phase = PHASE_RUNNING;
     else
         return;
-    activity_change(activity, record->pid, record->tid, phase, record->time);
+    const Trial *trial = observation->trial;
+    const uint64_t turn_ns = activity_change(trial->activity, record->pid, record->tid, phase, record->time);
+    if (turn_ns)
+        ledger_add(observation->ledger, recorder_process_name(trial->recorder, record->pid),
+                   recorder_thread_name(trial->recorder, record->tid), (double)turn_ns);
 }
 
 static bool matches(char **patterns, const char *name)
@@ -99,7 +103,7 @@ bool perf_observe(void *context, PerfRecord *record)
     if (!observation->started && record->pid == trial->pid)
         follow_held_process(observation, record);
     if (observation->started && trial->workload->scope == SCOPE_PROCESS)
-        follow_threads(trial->activity, record);
+        follow_threads(observation, record);
     if (observation->census)
         keep_census(observation, record);
     return true;

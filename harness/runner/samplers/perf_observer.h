@@ -5,10 +5,12 @@
 #include "analyzers/records/perf_feed.h"
 #include "harness/runner/samplers/census.h"
 #include "harness/runner/samplers/sampler.h"
+#include "harness/runner/samplers/weights.h"
 
 typedef struct {
     Trial *trial;
     Census *census;   /* NULL where every process is seen from its start */
+    Ledger *ledger;
     bool started;     /* the held process has begun its exec */
     char program[16]; /* the name that it took, or that an attached process has */
     uint64_t held_running_since;

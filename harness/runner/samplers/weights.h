@@ -22,6 +22,17 @@ typedef struct {
  * time, which most kernels only estimate from a few hundred ticks a second. */
 WeightSplit weights_split(const ClockTotals *totals);
 
-/* Scales the running stacks of the profile's latest run to `split.sampled`, and adds the other two
- * parts as stacks of `process`. Without stacks, all that was to be sampled is unsampled. */
-void weights_settle(Profile *profile, WeightSplit split, const char *process);
+/* CPU time by the names of process and thread. */
+typedef struct Ledger Ledger;
+
+Ledger *ledger_new(void);
+void ledger_free(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+
+void ledger_add(Ledger *ledger, const char *process, const char *thread, double nanoseconds);
+
+/* Scales the running stacks of the profile's latest run to `split.sampled`; without any, that part
+ * is unsampled too. The other parts go to the threads whose time in the ledger exceeds their
+ * samples, so that a view of some threads keeps theirs; failing that, to `process`. It uses the
+ * ledger up. */
+void weights_settle(Profile *profile, WeightSplit split, Ledger *ledger, const char *process);
