@@ -16,7 +16,7 @@ enum {
     ARITHMETIC_STEPS = 2500000,
     LINE_WORDS = 16, /* one link to a cache line */
     TABLE_LINES = 1 << 16,
-    MEMORY_STEPS = 2 * TABLE_LINES,
+    MEMORY_STEPS = TABLE_LINES / 2,
     FAULT_BYTES = 1 << 20,
     FAULT_STRIDE = 4096,
     FAULT_PASSES = 8,

@@ -193,7 +193,8 @@ static bool perf_attach(void *state, Trial *trial, GError **error)
 {
     Perf *perf = state;
     ledger_free(perf->observation.ledger);
-    perf->observation = (Observation){.trial = trial, .ledger = ledger_new(), .started = trial->attached};
+    perf->observation =
+        (Observation){.trial = trial, .ledger = ledger_new(), .started = trial->attached};
     if (trial->attached || trial->workload->scope == SCOPE_SYSTEM)
         perf->observation.census = census_new(trial->recorder);
 

@@ -41,7 +41,8 @@ static void follow_threads(const Observation *observation, const PerfRecord *rec
     else
         return;
     const Trial *trial = observation->trial;
-    const uint64_t turn_ns = activity_change(trial->activity, record->pid, record->tid, phase, record->time);
+    const uint64_t turn_ns =
+        activity_change(trial->activity, record->pid, record->tid, phase, record->time);
     if (turn_ns)
         ledger_add(observation->ledger, recorder_process_name(trial->recorder, record->pid),
                    recorder_thread_name(trial->recorder, record->tid), (double)turn_ns);

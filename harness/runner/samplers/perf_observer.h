@@ -9,7 +9,7 @@
 
 typedef struct {
     Trial *trial;
-    Census *census;   /* NULL where every process is seen from its start */
+    Census *census; /* NULL where every process is seen from its start */
     Ledger *ledger;
     bool started;     /* the held process has begun its exec */
     char program[16]; /* the name that it took, or that an attached process has */

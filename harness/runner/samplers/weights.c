@@ -83,7 +83,8 @@ static void add_line(Profile *profile, const char *name, const char *object, con
 static guint first_cell_of_latest_run(const Profile *profile)
 {
     guint first = profile->cells->len;
-    while (first > 0 && g_array_index(profile->cells, Cell, first - 1).run + 1 == profile->runs->len)
+    while (first > 0 &&
+           g_array_index(profile->cells, Cell, first - 1).run + 1 == profile->runs->len)
         first--;
     return first;
 }

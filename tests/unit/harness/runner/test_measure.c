@@ -47,8 +47,14 @@ static bool measure(Bench *bench, uint32_t rounds, bool in_earnest)
         skip();
     }
     bench->rounds = rounds;
-    const Plan plan = {"test", bench->subjects, bench->subject_count, &sampling, .warm_up = in_earnest,
-                       .reference = in_earnest, .wants_more = wants_more, .context = bench};
+    const Plan plan = {"test",
+                       bench->subjects,
+                       bench->subject_count,
+                       &sampling,
+                       .warm_up = in_earnest,
+                       .reference = in_earnest,
+                       .wants_more = wants_more,
+                       .context = bench};
     const bool measured = runner_measure(bench->runner, &plan, &bench->error);
     sampling_clear(&sampling);
     return measured;
@@ -137,12 +143,13 @@ static void test_a_long_first_run_counts(void **state)
 static void test_processes_last_as_long_as_their_step_asks(void **state)
 {
     Bench *bench = *state;
-    Workload *workload =
-        add_subject(bench, "kill -0 $(cat server helper) && printf c >>log; sleep 60 & echo $! >stray");
+    Workload *workload = add_subject(
+        bench, "kill -0 $(cat server helper) && printf c >>log; sleep 60 & echo $! >stray");
     workload->setup = script("sleep 60 & echo $! >server; printf s >>log");
     workload->prepare = script("kill -0 $(cat helper) || kill -0 $(cat stray) || printf p >>log;"
                                "sleep 60 & echo $! >helper");
-    workload->teardown = script("kill -0 $(cat server) && printf t >>log; cp log steps; cp server log");
+    workload->teardown =
+        script("kill -0 $(cat server) && printf t >>log; cp log steps; cp server log");
     assert_true(measure(bench, 2, false));
     g_autofree char *server = read_log(bench);
     assert_int_equal(kill((pid_t)strtol(server, NULL, 10), 0), -1);
@@ -211,7 +218,8 @@ static void test_the_system_scope_keeps_only_chosen_processes(void **state)
     Bench *bench = *state;
     Workload *workload = add_subject(bench, "sleep 0.3");
     g_autofree char *name = g_strdup_printf("spin%d", getpid());
-    g_autofree char *setup = g_strdup_printf("cp /bin/sh %s; ./%s -c 'while :; do :; done' &", name, name);
+    g_autofree char *setup =
+        g_strdup_printf("cp /bin/sh %s; ./%s -c 'while :; do :; done' &", name, name);
     workload->scope = SCOPE_SYSTEM;
     workload->setup = script(setup);
     workload->processes = g_strsplit(name, " ", 0);

@@ -47,7 +47,8 @@ static void test_only_the_running_stacks_of_the_latest_run_are_scaled(void **sta
     profile_add_run(profile);
     weights_settle(profile, (WeightSplit){.sampled = 8, .unsampled = 1}, ledger, "test");
     const Stack *line = profile_stack(profile, 2);
-    assert_string_equal(profile_symbol(profile, profile_stack_symbol(profile, line, 0))->name, SYMBOL_UNSAMPLED);
+    assert_string_equal(profile_symbol(profile, profile_stack_symbol(profile, line, 0))->name,
+                        SYMBOL_UNSAMPLED);
     assert_near(line->weight, 9, 0);
 }
 
