@@ -17,9 +17,17 @@ typedef struct {
     uint64_t running_ns;
     uint64_t queued_ns;
     uint64_t wake_delay_ns;
-    /* What share of a moment its delays cost, as a weighted mean over its wake-ups. */
-    double wake_cost;
-    double wake_weight;
+    double share_mark; /* Activity.queued_share_ns when its phase began */
+    /* What it lost beside running threads, in the queue and after its wake-up, and has yet to prove
+     * by running. */
+    double queue_claim_ns;
+    double wake_claim_ns;
+    /* The length of single delays after wake-ups is unknown. These sum, over all wake-ups, how long
+     * the delay could be, and what that would cost with no thread running and with some. */
+    double wake_span_ns;
+    double idle_wake_cost_ns;
+    double busy_wake_cost_ns;
+    double asked_span_ns; /* the part of wake_span_ns that wake_delay_ns covers */
     bool awaits_poll;
 } Thread;
 
@@ -31,8 +39,10 @@ struct Activity {
     uint32_t in_phase[PHASE_GONE + 1];
     uint64_t now;
     double lost_ns;
-    double working_ns;    /* time with a running thread, less what of it was lost */
-    double marginal_cost; /* of one more queued thread, in the latest substantial moment */
+    double queued_share_ns; /* what a thread that was always queued would have claimed */
+    double idle_ns;         /* with no thread known to want a CPU */
+    double working_ns;      /* time with a running thread, less what of it was lost */
+    double marginal_cost;   /* of one more queued thread, in the latest substantial moment */
 };
 
 Activity *activity_new(uint32_t cpu_count)
@@ -61,19 +71,40 @@ static double lost_share(const Activity *activity, uint32_t queued)
     return could_run > running ? 1 - (double)running / could_run : 0;
 }
 
-static void advance(Activity *activity, uint64_t time)
+static void pass_time(Activity *activity, uint64_t length)
 {
-    if (activity->now && time > activity->now) {
-        const uint64_t length = time - activity->now;
-        const uint32_t queued = activity->in_phase[PHASE_QUEUED];
-        const double lost = lost_share(activity, queued);
-        activity->lost_ns += lost * (double)length;
-        if (activity->in_phase[PHASE_RUNNING])
-            activity->working_ns += (1 - lost) * (double)length;
-        if (length >= SUBSTANTIAL_NS)
-            activity->marginal_cost = lost_share(activity, queued + 1) - lost;
+    const uint32_t queued = activity->in_phase[PHASE_QUEUED];
+    const double lost = lost_share(activity, queued);
+    if (activity->in_phase[PHASE_RUNNING]) {
+        activity->working_ns += (1 - lost) * (double)length;
+        activity->queued_share_ns += lost * (double)length / MAX(queued, 1);
+    } else if (queued) {
+        activity->lost_ns += (double)length;
+    } else {
+        activity->idle_ns += (double)length;
     }
-    activity->now = MAX(activity->now, time);
+    if (length >= SUBSTANTIAL_NS)
+        activity->marginal_cost = lost_share(activity, queued + 1) - lost;
+}
+
+static double prove(double *claim_ns, uint64_t running_ns)
+{
+    const double proven = MIN(*claim_ns, (double)running_ns);
+    *claim_ns -= proven;
+    return proven;
+}
+
+static void wake(Activity *activity, Thread *thread, uint64_t blocked_ns)
+{
+    const double span = (double)MIN(blocked_ns, LIKELY_DELAY_NS);
+    const bool was_idle = activity->marginal_cost >= 1;
+    thread->wake_span_ns += span;
+    thread->idle_wake_cost_ns += was_idle ? span : 0;
+    thread->wake_claim_ns = was_idle ? 0 : span * activity->marginal_cost;
+    thread->queue_claim_ns = 0;
+    if (!thread->awaits_poll)
+        g_queue_push_tail(&activity->woken, thread);
+    thread->awaits_poll = true;
 }
 
 static void end_phase(Activity *activity, Thread *thread)
@@ -82,21 +113,21 @@ static void end_phase(Activity *activity, Thread *thread)
     activity->in_phase[thread->shown.phase]--;
     if (thread->shown.phase == PHASE_RUNNING) {
         thread->running_ns += length;
+        activity->lost_ns += prove(&thread->queue_claim_ns, length);
+        thread->busy_wake_cost_ns += prove(&thread->wake_claim_ns, length);
     } else if (thread->shown.phase == PHASE_QUEUED) {
         thread->queued_ns += length;
+        thread->queue_claim_ns += activity->queued_share_ns - thread->share_mark;
     } else {
-        const double weight = (double)MIN(length, LIKELY_DELAY_NS);
-        thread->wake_cost += weight * activity->marginal_cost;
-        thread->wake_weight += weight;
-        if (!thread->awaits_poll)
-            g_queue_push_tail(&activity->woken, thread);
-        thread->awaits_poll = true;
+        wake(activity, thread, length);
     }
 }
 
 uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time)
 {
-    advance(activity, time);
+    if (activity->now && time > activity->now)
+        pass_time(activity, time - activity->now);
+    activity->now = MAX(activity->now, time);
     Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
     const bool was_running = thread && thread->shown.phase == PHASE_RUNNING;
     const uint64_t turn_ns = was_running ? activity->now - thread->shown.since : 0;
@@ -108,6 +139,7 @@ uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase pha
         g_hash_table_insert(activity->by_tid, GINT_TO_POINTER(tid), thread);
     }
     thread->shown = (ActiveThread){pid, tid, phase, activity->now};
+    thread->share_mark = activity->queued_share_ns;
     activity->in_phase[phase]++;
     return turn_ns;
 }
@@ -125,8 +157,10 @@ void activity_each(const Activity *activity, void (*visit)(void *context, const 
 void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns)
 {
     Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
-    if (thread)
-        thread->wake_delay_ns = queued_ns - MIN(queued_ns, thread->queued_ns);
+    if (!thread)
+        return;
+    thread->wake_delay_ns = queued_ns - MIN(queued_ns, thread->queued_ns);
+    thread->asked_span_ns = thread->wake_span_ns;
 }
 
 void activity_poll(Activity *activity)
@@ -143,16 +177,38 @@ void activity_poll(Activity *activity)
     }
 }
 
+/* For the wake-ups of threads that ended before they could be asked. */
+static double usual_delay_per_span(const Activity *activity)
+{
+    double delay = 0;
+    double span = 0;
+    for (guint i = 0; i < activity->threads->len; i++) {
+        const Thread *thread = activity->threads->pdata[i];
+        delay += (double)thread->wake_delay_ns;
+        span += thread->asked_span_ns;
+    }
+    return span > 0 ? MIN(delay / span, 1) : 0;
+}
+
 double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns)
 {
     double lost = activity->lost_ns;
+    const double usual = usual_delay_per_span(activity);
+    double lost_while_idle = 0;
     double running = 0;
     for (guint i = 0; i < activity->threads->len; i++) {
         const Thread *thread = activity->threads->pdata[i];
-        const double cost = thread->wake_weight > 0 ? thread->wake_cost / thread->wake_weight : 1;
-        lost += cost * (double)thread->wake_delay_ns;
+        const double delay =
+            (double)thread->wake_delay_ns + usual * (thread->wake_span_ns - thread->asked_span_ns);
         running += (double)thread->running_ns;
+        if (thread->wake_span_ns > 0) {
+            lost += delay * thread->busy_wake_cost_ns / thread->wake_span_ns;
+            lost_while_idle += delay * thread->idle_wake_cost_ns / thread->wake_span_ns;
+        } else {
+            lost += delay; /* it never blocked, so this was before its exec was announced */
+        }
     }
+    lost += MIN(lost_while_idle, activity->idle_ns);
     if (running > cpu_ns)
         lost += activity->working_ns * (1 - cpu_ns / running);
     return MAX(0, MIN(lost, wall_ns - cpu_ns / activity->cpu_count));

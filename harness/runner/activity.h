@@ -2,7 +2,8 @@
  *
  * While R threads run and Q more could, a quiet machine with C CPUs would run min(R + Q, C), so the
  * share 1 - R / min(R + Q, C) of that moment is lost. Time in which nothing could run, such as a
- * sleep or a wait for a lock, is never lost. */
+ * sleep or a wait for a lock, is never lost. A thread that waited beside running ones has lost no
+ * more than it then runs before it blocks: one that only finds a lock taken had nothing to do. */
 #pragma once
 
 #include <glib.h>

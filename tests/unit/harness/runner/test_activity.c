@@ -32,14 +32,29 @@ static double lost_by_two_threads_taking_turns(uint32_t cpu_count)
     at(activity, 10, 1, PHASE_QUEUED);
     at(activity, 10, 2, PHASE_RUNNING);
     at(activity, 20, 2, PHASE_GONE);
-    at(activity, 20, 1, PHASE_GONE);
-    return activity_lost_ns(activity, 20e6, 20e6);
+    at(activity, 20, 1, PHASE_RUNNING);
+    at(activity, 30, 1, PHASE_GONE);
+    return activity_lost_ns(activity, 30e6, 30e6);
 }
 
 static void test_waiting_behind_own_threads_is_lost_only_with_a_cpu_to_spare(void **state)
 {
     assert_near(lost_by_two_threads_taking_turns(1), 0, 1);
     assert_near(lost_by_two_threads_taking_turns(8), 10e6, 1);
+}
+
+static void test_a_thread_that_only_finds_a_lock_taken_loses_nothing(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(2);
+    at(activity, 0, 1, PHASE_RUNNING);
+    at(activity, 0, 2, PHASE_QUEUED);
+    for (uint64_t time = 3; time < 30; time += 3) {
+        at(activity, time, 2, PHASE_RUNNING);
+        at(activity, time, 2, PHASE_BLOCKED);
+    }
+    at(activity, 30, 1, PHASE_GONE);
+    activity_set_queued(activity, 2, 25 * MILLISECOND);
+    assert_near(activity_lost_ns(activity, 30e6, 30e6), 0, 1);
 }
 
 static void test_later_threads_leave_periods_unfinished(void **state)
@@ -58,6 +73,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_preemption_and_late_wake_ups_are_lost_but_sleep_is_not),
         cmocka_unit_test(test_waiting_behind_own_threads_is_lost_only_with_a_cpu_to_spare),
+        cmocka_unit_test(test_a_thread_that_only_finds_a_lock_taken_loses_nothing),
         cmocka_unit_test(test_later_threads_leave_periods_unfinished),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
