@@ -6,6 +6,7 @@
 #include "harness/suite/git_process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -18,6 +19,15 @@ static void survive(int number)
 {
     const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     sigaction(number, &action, NULL);
+}
+
+/* Else the next file opened would take the place of a closed stream, and get what is printed. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    }
 }
 
 static Verdict dispatch(const char *const *words, int *interruption, GError **error)
@@ -87,6 +97,7 @@ int main(int count, char **words)
         help_print(stderr, NULL);
         return VERDICT_ERROR;
     }
+    fill_closed_streams();
     survive(SIGPIPE);
     survive(SIGXFSZ);
     signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would lose the status of children */

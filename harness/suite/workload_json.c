@@ -25,7 +25,7 @@ static bool read_comment(json_t *value, void *field G_GNUC_UNUSED, GError **erro
 static bool read_text(json_t *value, void *field, GError **error)
 {
     if (!is_filled(value))
-        return document_refuse(value, "a string that is not empty", error);
+        return document_refuse(value, "a non-empty string", error);
     *(char **)field = g_strdup(json_string_value(value));
     return true;
 }
@@ -39,7 +39,7 @@ static bool read_flag(json_t *value, void *field, GError **error)
 static bool read_words(json_t *value, char ***words, GError **error)
 {
     if (!is_filled(json_array_get(value, 0)))
-        return document_refuse(value, "a string or a list of strings, and not empty", error);
+        return document_refuse(value, "a non-empty string or list of strings", error);
     *words = g_new0(char *, json_array_size(value) + 1);
     size_t index;
     json_t *item;
@@ -99,7 +99,7 @@ static bool read_timeout(json_t *value, void *field, GError **error)
 {
     const double seconds = *(double *)field = json_number_value(value);
     return (seconds > 0 && seconds <= WORKLOAD_MOST_SECONDS) ||
-           document_refuse(value, "a number of seconds above 0 and up to 1000000", error);
+           document_refuse(value, "a bare number of seconds, above 0 and up to 1000000", error);
 }
 
 static bool read_rate(json_t *value, void *field, GError **error)

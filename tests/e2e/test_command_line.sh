@@ -61,6 +61,15 @@ test_lost_output_is_an_error() {
     grep -q 'cannot write to standard output' "$ERR" || fail "no message"
 }
 
+test_an_interruption_kills_by_its_signal() {
+    mkfifo started
+    expect 0 python3 -c 'import signal, subprocess, sys
+child = subprocess.Popen([sys.argv[1], "record", "-o", "p", "--", "sh", "-c", "echo >started; sleep 60"])
+open("started").read()
+child.terminate()
+sys.exit(child.wait() != -signal.SIGTERM)' "$HOTGATE"
+}
+
 test_what_add_writes_fits_the_schema() {
     python3 -c 'import jsonschema' 2>/dev/null || skip "python3-jsonschema is missing"
     expect 0 hotgate add x --build make --focus f --process p --thread t --rate 9 --event wall \
