@@ -62,7 +62,7 @@ test_a_rebuilt_program_lends_no_names() {
     expect 0 hotgate show plain.data --format json
     holds '.symbols[0].name == "[program]"'
     expect 0 hotgate show plain.data
-    says "build id"
+    says "is not the build that was profiled"
 }
 
 test_a_cut_file_says_so() {
