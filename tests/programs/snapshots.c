@@ -33,6 +33,8 @@ static void put(const void *bytes, uint64_t size)
 
 static void take(int number, siginfo_t *information, void *context)
 {
+    (void)number;
+    (void)information;
     const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
 #ifdef __x86_64__
     const char *stack = (const char *)machine->gregs[REG_RSP];
@@ -120,6 +122,7 @@ APART static void descend(int levels)
 
 static void handler(int number)
 {
+    (void)number;
     watched();
     sink++;
 }
@@ -137,7 +140,7 @@ static void install_handler(void)
 #else
 static void install_handler(void)
 {
-    signal(SIGUSR1, handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
 }
 #endif
 
