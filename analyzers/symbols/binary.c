@@ -14,6 +14,7 @@
 struct BinaryStore {
     Locator locator;
     int64_t created; /* in seconds of real time */
+    bool watching;   /* it was told of a running process, so this is no finished recording */
     GStringChunk *texts;
     GPtrArray *binaries;
     GHashTable *known; /* a text that identifies code, to its Binary */
@@ -52,7 +53,7 @@ static void binary_free(void *data)
 
 BinaryStore *binary_store_new(bool live, const char *symfs)
 {
-    BinaryStore *store = g_new(BinaryStore, 1);
+    BinaryStore *store = g_new0(BinaryStore, 1);
     store->locator = locator_make(live, symfs);
     store->created = time(NULL);
     store->texts = g_string_chunk_new(1 << 14);
@@ -112,7 +113,7 @@ static const char *explain_absence(BinaryStore *store, const BinaryRef *ref, con
     else if (other)
         cause = "cannot be matched with the recording, which has no build id for it";
     return text(store, "%s %s, so its functions have no names; %s", path, cause,
-                store->locator.live
+                store->watching
                     ? "keep it in place and readable while it runs"
                     : "put the profiled file under a folder and name that with --symfs");
 }
@@ -133,6 +134,7 @@ static void open_file(Binary *binary, const BinaryRef *ref, const char *path)
 
 Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref)
 {
+    store->watching |= store->locator.live && ref->pid > 0;
     const size_t mark = g_str_has_suffix(ref->path, DELETED) ? strlen(DELETED) : 0;
     g_autofree char *path = g_strndup(ref->path, strlen(ref->path) - mark);
     g_autofree char *lasting = NULL;
@@ -176,14 +178,14 @@ Binary *binary_store_jit(BinaryStore *store, int32_t pid)
 {
     g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", pid);
     Binary *binary = g_hash_table_lookup(store->known, path);
-    if (binary && (!store->locator.live || jit_map_refresh(binary->jit)))
+    if (binary && (!store->watching || jit_map_refresh(binary->jit)))
         return binary;
     binary = add_binary(store, path, path, strrchr(path, '/') + 1);
     g_autofree char *moved =
         store->locator.symfs ? g_build_filename(store->locator.symfs, path, NULL) : NULL;
-    binary->jit = jit_map_new(moved && g_file_test(moved, G_FILE_TEST_EXISTS) ? moved : path,
-                              store->locator.live ? jit_map_process_start(pid, store->created) : 0,
-                              store->texts);
+    binary->jit =
+        jit_map_new(moved && g_file_test(moved, G_FILE_TEST_EXISTS) ? moved : path,
+                    store->watching ? jit_map_process_start(pid, store->created) : 0, store->texts);
     jit_map_refresh(binary->jit);
     return binary;
 }

@@ -80,7 +80,7 @@ static bool stand_in(DebugSections *sections, Elf_Scn *section, const char *name
     if (!data || (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSION_ZSTD) ||
         header.ch_size / HIGHEST_RATIO > data->d_size)
         return false;
-    uint8_t *bytes = g_try_malloc0(header.ch_size);
+    uint8_t *bytes = g_try_malloc0(header.ch_size + 1); /* a last string always ends */
     if (!bytes)
         return false;
     const size_t skipped = gelf_fsize(sections->image->elf, ELF_T_CHDR, 1, EV_CURRENT);
@@ -91,8 +91,9 @@ static bool stand_in(DebugSections *sections, Elf_Scn *section, const char *name
                        .input = {(const char *)data->d_buf + skipped, data->d_size - skipped, 0}};
     if (header.ch_type == COMPRESSION_ZSTD)
         packed->zstd = ZSTD_createDStream();
-    else
-        packed->broken = inflateInit(&packed->zlib) != Z_OK;
+    else /* the checksum, at the end, would come too late to be of use */
+        packed->broken =
+            inflateInit(&packed->zlib) != Z_OK || inflateValidate(&packed->zlib, 0) != Z_OK;
     g_ptr_array_add(sections->packed, packed);
     /* Which of the two libdw asks for depends on its version. */
     Elf_Data *const views[] = {data, elf_rawdata(section, NULL)};
@@ -104,14 +105,26 @@ static bool stand_in(DebugSections *sections, Elf_Scn *section, const char *name
     return true;
 }
 
+/* libdw 0.188 reads past a damaged table of strings. */
+static void end_last_string(Elf_Data *data)
+{
+    char *last = data && data->d_size > 0 ? (char *)data->d_buf + data->d_size - 1 : NULL;
+    if (last && *last)
+        *last = '\0';
+}
+
 static void prepare(DebugSections *sections, Elf_Scn *section, GElf_Shdr *header, const char *name)
 {
-    if (!g_str_has_prefix(name, ".debug_") && !g_str_has_prefix(name, ".zdebug_"))
+    const bool plain = g_str_has_prefix(name, ".debug_");
+    if (!plain && !g_str_has_prefix(name, ".zdebug_"))
         return;
     name = strchr(name, '_') + 1;
     const bool used = g_strv_contains(TABLES, name) || g_strv_contains(ON_DEMAND, name);
-    if (used && !(header->sh_flags & SHF_COMPRESSED))
+    if (used && !(header->sh_flags & SHF_COMPRESSED)) {
+        if (plain && g_str_has_suffix(name, "str"))
+            end_last_string(elf_getdata(section, NULL));
         return;
+    }
     if (!used || !stand_in(sections, section, name))
         header->sh_type = SHT_NOBITS; /* libdw passes over these */
     header->sh_flags &= ~(uint64_t)SHF_COMPRESSED;

@@ -1,5 +1,7 @@
 #include "analyzers/symbols/signature.h"
 
+#include "analyzers/symbols/type_spelling.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,15 +15,9 @@ typedef struct {
     GString *out;
     int depth;
     int steps;
+    Dwarf_Die *generic; /* the operator of the lambda whose parameters are being printed */
+    unsigned autos;     /* how many of them were "auto" */
 } Printer;
-
-/* Longer spellings come before those that they contain. */
-static const char *const GCC_SPELLINGS[][2] = {
-    {"long long unsigned int", "unsigned long long"}, {"long long int", "long long"},
-    {"long unsigned int", "unsigned long"},           {"long int", "long"},
-    {"short unsigned int", "unsigned short"},         {"short int", "short"},
-    {"__int128 unsigned", "unsigned __int128"},       {"{anonymous}", "(anonymous namespace)"},
-};
 
 static const char *const LITERAL_SUFFIXES[][2] = {
     {"int", ""},         {"unsigned int", "u"},         {"long", "l"}, {"unsigned long", "ul"},
@@ -39,14 +35,6 @@ static void print(Printer *printer, const char *text)
 static char last_character(const Printer *printer)
 {
     return printer->out->len > 0 ? printer->out->str[printer->out->len - 1] : '\0';
-}
-
-static void print_respelled(Printer *printer, const char *name)
-{
-    g_autoptr(GString) text = g_string_new(name);
-    for (size_t i = 0; i < G_N_ELEMENTS(GCC_SPELLINGS); i++)
-        g_string_replace(text, GCC_SPELLINGS[i][0], GCC_SPELLINGS[i][1], 0);
-    print(printer, text->str);
 }
 
 /* NULL for void. */
@@ -130,7 +118,7 @@ static const char *print_parameters(Printer *printer, Dwarf_Die *function)
 static void print_value(Printer *printer, Dwarf_Die *parameter)
 {
     Dwarf_Die storage;
-    Printer aside = {printer->dies, g_string_new(NULL), printer->depth, printer->steps};
+    Printer aside = {printer->dies, g_string_new(NULL), printer->depth, printer->steps, NULL, 0};
     print_type(&aside, type_of(printer, parameter, &storage), "");
     g_autofree char *type = g_string_free(aside.out, FALSE);
     const int64_t value = (int64_t)dies_number(parameter, DW_AT_const_value);
@@ -149,9 +137,14 @@ static void print_value(Printer *printer, Dwarf_Die *parameter)
 
 static void print_argument_list(Printer *printer, Dwarf_Die *owner, unsigned *count)
 {
+    const char *first = NULL;
     FOR_EACH_CHILD(child, owner)
     {
         const int tag = dwarf_tag(&child);
+        const char *name = dies_text(printer->dies, &child, DW_AT_name);
+        if (name && g_strcmp0(name, first) == 0)
+            break; /* GCC lists those of a generic lambda twice */
+        first = first ? first : name;
         Dwarf_Die storage;
         if (tag == DW_TAG_GNU_template_parameter_pack && printer->depth < DEEPEST) {
             printer->depth++;
@@ -192,7 +185,7 @@ static void print_own_name(Printer *printer, Dwarf_Die *die, const char *name)
     }
     if (count == 0) {
         g_string_truncate(printer->out, before);
-        print_respelled(printer, name);
+        type_spelling_append(printer->out, name);
     }
 }
 
@@ -255,7 +248,9 @@ static void print_unnamed(Printer *printer, Dwarf_Die *die)
         const bool scoped =
             find_scope(printer, die, &scope) || dwarf_diecu(die, &scope, NULL, NULL);
         print(printer, "{lambda");
-        print_parameters(printer, &call);
+        Printer inner = {printer->dies, printer->out, printer->depth, printer->steps, &call, 0};
+        print_parameters(&inner, &call);
+        printer->steps = inner.steps;
         g_string_append_printf(
             printer->out, "#%u}",
             1 + (scoped ? count_lambdas_before(printer, &scope, source_position(die), 0) : 0));
@@ -314,6 +309,33 @@ static void print_array(Printer *printer, Dwarf_Die *array, const char *qualifie
     }
 }
 
+/* Only instances of a generic lambda are recorded: a parameter is taken for the next "auto" if
+ * it has the type that was deduced for that. */
+static bool print_auto(Printer *printer, const Dwarf_Die *type)
+{
+    g_autofree char *name = g_strdup_printf("auto:%u", printer->autos + 1);
+    unsigned index = 0;
+    const char *first = NULL;
+    FOR_EACH_CHILD(child, printer->generic)
+    {
+        const char *own = dies_text(printer->dies, &child, DW_AT_name);
+        if (dwarf_tag(&child) != DW_TAG_template_type_parameter || !own)
+            continue;
+        if (g_strcmp0(own, first) == 0)
+            break;
+        first = first ? first : own;
+        Dwarf_Die storage;
+        const char *dropped = NULL;
+        const Dwarf_Die *deduced = peel(printer, type_of(printer, &child, &storage), &dropped);
+        if (index++ == printer->autos && deduced && deduced->addr == type->addr) {
+            printer->autos++;
+            print(printer, name);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `declarator` is what the types around this one add, such as "* const&". */
 static void print_type(Printer *printer, Dwarf_Die *type, const char *declarator)
 {
@@ -323,8 +345,10 @@ static void print_type(Printer *printer, Dwarf_Die *type, const char *declarator
     type = peel(printer, type, &qualifiers);
     const int tag = type ? dwarf_tag(type) : DW_TAG_unspecified_type;
     Dwarf_Die storage;
-    if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
-        tag == DW_TAG_rvalue_reference_type) {
+    if (type && printer->generic && print_auto(printer, type)) {
+        g_string_append_printf(printer->out, "%s%s", qualifiers, declarator);
+    } else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+               tag == DW_TAG_rvalue_reference_type) {
         const char *mark = tag == DW_TAG_pointer_type     ? "*"
                            : tag == DW_TAG_reference_type ? "&"
                                                           : "&&";
@@ -346,7 +370,7 @@ static void print_type(Printer *printer, Dwarf_Die *type, const char *declarator
 
 char *signature_of_function(Dies *dies, Dwarf_Die *function)
 {
-    Printer printer = {dies, g_string_new(NULL), 0, 0};
+    Printer printer = {dies, g_string_new(NULL), 0, 0, NULL, 0};
     print_entity(&printer, function);
     return g_string_free(printer.out, FALSE);
 }

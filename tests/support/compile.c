@@ -65,7 +65,8 @@ const char *workshop_path(Workshop *workshop, const char *name)
 const char *workshop_write(Workshop *workshop, const char *name, const char *text)
 {
     const char *path = workshop_path(workshop, name);
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    assert_true(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
     return path;
 }
 
