@@ -208,8 +208,8 @@ static bool read_mapped(Reading *reading, Cursor file, GError **error)
         return false;
     if (header.in_folder)
         return FAIL(error, ERROR_INPUT,
-                    "it is one part of a recording made with --threads; join the parts with "
-                    "`perf inject -i FOLDER -o FILE`");
+                    "it is one part of a recording made with --threads; give the output of "
+                    "`perf script -i FOLDER` instead");
     g_autoptr(GArray) sampled = find_sampled_events(&header);
     if (perf_decoder_event_count(header.decoder) == 0)
         return FAIL(error, ERROR_INPUT,
