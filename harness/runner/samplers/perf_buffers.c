@@ -13,7 +13,7 @@ enum {
     WAKE_UP_DIVISOR = 4, /* the rest of the ring bridges the time until hotgate gets to run */
 };
 
-static const PerfEvent idle_event = {"any event", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, false,
+static const PerfEvent idle_event = {"any event", PERF_TYPE_SOFTWARE, false, PERF_COUNT_SW_DUMMY,
                                      0};
 
 static size_t mapping_bytes(const PerfBuffers *buffers)

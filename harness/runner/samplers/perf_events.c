@@ -22,12 +22,12 @@ enum {
 };
 
 static const PerfEvent events[] = {
-    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, true, 1e9},
-    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false, 3e9},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, false, 5e9},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, false, 1e7},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, false, 2e7},
-    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, false, 5e4},
+    {"cpu-clock", PERF_TYPE_SOFTWARE, true, PERF_COUNT_SW_CPU_CLOCK, 1e9},
+    {"cycles", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_CPU_CYCLES, 3e9},
+    {"instructions", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_INSTRUCTIONS, 5e9},
+    {"cache-misses", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_CACHE_MISSES, 1e7},
+    {"branch-misses", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_BRANCH_MISSES, 2e7},
+    {"page-faults", PERF_TYPE_SOFTWARE, false, PERF_COUNT_SW_PAGE_FAULTS, 5e4},
 };
 
 const PerfEvent *perf_event_find(const char *name, GError **error)

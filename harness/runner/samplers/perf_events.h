@@ -8,8 +8,8 @@
 typedef struct {
     const char *name;
     uint32_t type;
-    uint64_t config;
     bool is_clock;
+    uint64_t config;
     double usual_per_second; /* of CPU time: a first guess, from which a period follows */
 } PerfEvent;
 
