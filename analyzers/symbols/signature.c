@@ -32,11 +32,6 @@ static void print(Printer *printer, const char *text)
     g_string_append(printer->out, text);
 }
 
-static char last_character(const Printer *printer)
-{
-    return printer->out->len > 0 ? printer->out->str[printer->out->len - 1] : '\0';
-}
-
 /* NULL for void. */
 static Dwarf_Die *type_of(Printer *printer, Dwarf_Die *die, Dwarf_Die *type)
 {
@@ -181,7 +176,7 @@ static void print_own_name(Printer *printer, Dwarf_Die *die, const char *name)
     if (arguments) {
         g_string_append_len(printer->out, name, arguments + 1 - name);
         print_argument_list(printer, die, &count);
-        print(printer, last_character(printer) == '>' ? " >" : ">");
+        print(printer, printer->out->str[printer->out->len - 1] == '>' ? " >" : ">");
     }
     if (count == 0) {
         g_string_truncate(printer->out, before);

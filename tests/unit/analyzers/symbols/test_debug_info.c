@@ -22,8 +22,7 @@ static void check_chain(Bench *bench, const char *command)
 static void check_compiler(Bench *bench, const char *compiler)
 {
     static const char *const options[] = {
-        "-gdwarf-4",    "-gdwarf-5", "-g -gz", "-gdwarf-4 -gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf",
-        "-g -gdwarf64",
+        "-gdwarf-4", "-gdwarf-5", "-g -gz", "-gdwarf-4 -gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf",
     };
     workshop_require(compiler);
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
@@ -37,6 +36,8 @@ static void check_compiler(Bench *bench, const char *compiler)
 static void test_gcc(void **state)
 {
     check_compiler(*state, "gcc");
+    /* Not for clang: newer versions of libdw cannot read the 64-bit line tables of clang 14. */
+    check_chain(*state, "gcc -O2 -g -gdwarf64 src/inlined.c -o full");
     check_chain(*state, "gcc -O2 -g -flto -gz src/inlined.c -o full");
     check_chain(*state, "gcc -O2 -g \"$PWD/src/inlined.c\" -o full");
     check_chain(*state, "gcc -O2 -g -ffile-prefix-map=\"$PWD\"=. src/inlined.c -o full");
