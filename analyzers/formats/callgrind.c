@@ -181,7 +181,8 @@ static bool read_name(Reader *reader, NameKind kind, Role role, Span text)
         reader->frame = NO_ID;
     if (role == ROLE_CURRENT && kind == NAME_FUNCTION)
         reader->function = symbol_for(reader, role);
-    return name;
+    /* Old versions of callgrind never name an unknown object. */
+    return name || kind == NAME_OBJECT;
 }
 
 static bool read_setting(Reader *reader, Span key, Span value)

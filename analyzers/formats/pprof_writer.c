@@ -2,14 +2,12 @@
 
 #include "analyzers/base/error.h"
 #include "analyzers/formats/pprof.pb-c.h"
+#include "analyzers/formats/whole.h"
 
 #include <math.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
-
-/* Fractional weights are scaled up until they total this much. */
-#define LEAST_TOTAL 1e6
 
 enum {
     GZIP_WINDOW = MAX_WBITS + 16,
@@ -27,17 +25,8 @@ typedef struct {
     double scale;
 } Writer;
 
-/* Rounds a series so that its sum stays right. */
-typedef struct {
-    double exact;
-    double given;
-} Rounder;
-
-static int64_t round_next(Rounder *rounder, double value)
+static int64_t to_value(double whole)
 {
-    rounder->exact += value;
-    const double whole = round(rounder->exact) - rounder->given;
-    rounder->given += whole;
     return (int64_t)CLAMP(whole, 0, 0x1p62);
 }
 
@@ -63,17 +52,6 @@ static int64_t text_index(Writer *writer, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return interner_add(writer->texts, valid, strlen(valid), NULL);
-}
-
-static double scale_of(const CostVector *costs)
-{
-    bool whole = true;
-    for (StackId id = 0; id < costs->table->stacks->len; id++)
-        whole &= profile_stack(costs->table, id)->weight ==
-                 round(profile_stack(costs->table, id)->weight);
-    return whole || costs->total <= 0
-               ? 1
-               : pow(10, CLAMP(ceil(log10(LEAST_TOTAL / costs->total)), 0, 15));
 }
 
 /* The cost comes last, which makes it the default. */
@@ -128,8 +106,7 @@ static void add_samples(Writer *writer)
 {
     const Profile *table = writer->table;
     Pprof__Profile *message = &writer->message;
-    g_autofree Rounder *by_leaf = g_new0(Rounder, profile_symbol_count(table) + 1);
-    Rounder counts = {0};
+    double counted = 0;
     message->n_samples = table->stacks->len;
     message->samples = new_messages(writer, &pprof__sample__descriptor, message->n_samples);
     for (StackId id = 0; id < table->stacks->len; id++) {
@@ -138,9 +115,9 @@ static void add_samples(Writer *writer)
         describe_stack(writer, sample, stack);
         sample->n_values = message->n_measures;
         sample->values = allocate(writer, sample->n_values, sizeof(int64_t));
-        sample->values[0] = round_next(&counts, stack->samples);
-        sample->values[sample->n_values - 1] = round_next(
-            &by_leaf[profile_stack_symbol(table, stack, 0)], stack->weight * writer->scale);
+        sample->values[0] = to_value(round(counted + stack->samples) - round(counted));
+        sample->values[sample->n_values - 1] = to_value(stack->weight);
+        counted += stack->samples;
     }
 }
 
@@ -247,8 +224,9 @@ bool pprof_write(const CostVector *costs, GString *out, GError **error)
     g_autoptr(Interner) texts = interner_new();
     g_autoptr(Interner) objects = interner_new();
     g_autoptr(Interner) places = interner_new();
-    Writer writer = {costs->table, PPROF__PROFILE__INIT, blocks, texts, objects,
-                     places,       scale_of(costs)};
+    double scale;
+    g_autoptr(Profile) table = whole_weights(costs, &scale);
+    Writer writer = {table, PPROF__PROFILE__INIT, blocks, texts, objects, places, scale};
     text_index(&writer, "");
     add_measures(&writer, costs);
     add_samples(&writer);

@@ -3,6 +3,7 @@
 #include "analyzers/base/error.h"
 #include "analyzers/formats/folded.h"
 #include "analyzers/formats/pprof.h"
+#include "analyzers/formats/whole.h"
 #include "harness/report/html.h"
 #include "harness/show/page.h"
 
@@ -88,6 +89,15 @@ static void write_page(GString *out, const Shown *shown, const GPtrArray *spaces
         page_write_text(out, page, &style);
 }
 
+static void write_folded(GString *out, const CostVector *costs)
+{
+    double scale;
+    g_autoptr(CostVector) whole = costs_new(whole_weights(costs, &scale), 0);
+    folded_write(whole, out);
+    if (scale > 1)
+        fprintf(stderr, "hotgate: The weights are multiplied by %.0f to make them whole.\n", scale);
+}
+
 /* An export has no place for the notes. */
 static bool write_export(GString *out, const Shown *shown, ShowFormat format, GError **error)
 {
@@ -101,7 +111,7 @@ static bool write_export(GString *out, const Shown *shown, ShowFormat format, GE
     if (format == SHOW_PPROF)
         return pprof_write(shown->costs, out, error);
     if (format == SHOW_FOLDED)
-        folded_write(shown->costs, out);
+        write_folded(out, shown->costs);
     else
         html_write_profile(out, shown->costs, shown->title);
     return true;

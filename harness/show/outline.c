@@ -28,12 +28,12 @@ static void add_fact(GString *line, const char *format, ...)
     va_end(arguments);
 }
 
-static char *describe_total(const Shown *shown)
+static char *describe_total(const Page *page, const Shown *shown)
 {
     const CostVector *costs = shown->costs;
     const char *unit = costs->table->unit;
     const char *event = shown->view.state == STATE_WAITING ? "waiting" : costs->table->event;
-    const Figure total = figure_cost(costs->total, unit);
+    const Figure total = page_cost(page, costs->total);
     const bool in_samples = g_str_equal(unit, UNIT_SAMPLES);
     const char *per_run = costs->runs > 1 ? " per run" : "";
     GString *line = g_string_new(NULL);
@@ -75,7 +75,7 @@ static char *describe_runs(const CostVector *costs)
 
 static void add_facts(Page *page, const Shown *shown)
 {
-    g_ptr_array_add(page->facts, describe_total(shown));
+    g_ptr_array_add(page->facts, describe_total(page, shown));
     char *runs = describe_runs(shown->costs);
     if (runs)
         g_ptr_array_add(page->facts, runs);
@@ -121,6 +121,13 @@ static PageRow symbol_row(const Shown *shown, SymbolId id)
                      .detail = g_strconcat(object, *object && location ? "  " : "",
                                            location ? last_part(location) : "", NULL),
                      .spread = NAN};
+}
+
+/* A group keeps its whole name; a source line needs no folder. */
+static PageRow label_row(const Shown *shown, const char *label)
+{
+    const char *name = shown->options->by ? label : last_part(label);
+    return (PageRow){g_strdup(*name ? name : SYMBOL_UNKNOWN), g_strdup(""), .spread = NAN};
 }
 
 /* Self costs add up, so the rows that are left out have a share; inclusive ones do not. */
@@ -184,10 +191,8 @@ static void add_listing(Page *page, const Shown *shown, Listing listing, const c
             left_self += rows[i].self;
             continue;
         }
-        const char *label = listing.labelled ? tally_label(listing.tally, rows[i].item) : NULL;
-        PageRow row = label ? (PageRow){g_strdup(*label ? label : SYMBOL_UNKNOWN), g_strdup(""),
-                                        .spread = NAN}
-                            : symbol_row(shown, rows[i].item);
+        PageRow row = listing.labelled ? label_row(shown, tally_label(listing.tally, rows[i].item))
+                                       : symbol_row(shown, rows[i].item);
         row.cost = listing.by_inclusive ? rows[i].inclusive : rows[i].self;
         row.other = listing.by_inclusive ? rows[i].self : rows[i].inclusive;
         g_array_append_val(section->rows, row);
@@ -249,9 +254,9 @@ static void add_waiting(Page *page, const Shown *running)
     g_autoptr(Shown) shown = shown_new(&options, running->profile, NULL);
     if (!shown)
         return;
-    char *total = g_strdup_printf("%s%s; --waiting shows more",
-                                  figure_cost(shown->costs->total, page->unit).text,
-                                  shown->costs->runs > 1 ? " per run" : "");
+    char *total =
+        g_strdup_printf("%s%s; --waiting shows more", page_cost(page, shown->costs->total).text,
+                        shown->costs->runs > 1 ? " per run" : "");
     add_ranking(page_add_section(page, "Waiting:", total), shown, WAITING_SYMBOLS);
 }
 

@@ -43,6 +43,18 @@ void page_free(Page *page)
     g_free(page);
 }
 
+Figure page_cost(const Page *page, double cost)
+{
+    static const struct {
+        const char *unit;
+        double nanoseconds;
+    } times[] = {{"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        if (g_str_equal(page->unit, times[i].unit))
+            return figure_cost(cost * times[i].nanoseconds, UNIT_NANOSECONDS);
+    return figure_cost(cost, page->unit);
+}
+
 PageSection *page_add_section(Page *page, const char *heading, char *subject)
 {
     PageSection *section = g_new0(PageSection, 1);

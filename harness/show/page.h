@@ -40,6 +40,9 @@ Page *page_new(const char *title, const Profile *profile);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
+/* A cost in the page's unit. */
+Figure page_cost(const Page *page, double cost);
+
 /* Takes `subject`. */
 PageSection *page_add_section(Page *page, const char *heading, char *subject);
 

@@ -43,7 +43,7 @@ static void write_table(GString *out, const Page *page, const PageSection *secti
     for (guint i = 0; i < section->rows->len; i++) {
         const PageRow *row = &g_array_index(section->rows, PageRow, i);
         g_string_append_printf(out, "| %.2f%% | %s", 100 * row->cost / section->total,
-                               figure_cost(row->cost, page->unit).text);
+                               page_cost(page, row->cost).text);
         if (row->spread > 0)
             g_string_append_printf(out, " ±%.0f%%", 100 * row->spread / row->cost);
         if (other)

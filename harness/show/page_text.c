@@ -81,7 +81,7 @@ static void write_row(GString *out, const Page *page, const PageSection *section
 {
     append_share(out, section, row->cost);
     if (layout->cost)
-        text_append_right(out, figure_cost(row->cost, page->unit).text, layout->cost);
+        text_append_right(out, page_cost(page, row->cost).text, layout->cost);
     if (layout->spread) {
         g_autofree char *spread = g_strdup_printf("±%.0f%%", 100 * row->spread / row->cost);
         g_string_append(out, style->dim);
@@ -89,7 +89,7 @@ static void write_row(GString *out, const Page *page, const PageSection *section
         g_string_append(out, style->reset);
     }
     g_string_append_printf(out, "  %s", style->cyan);
-    append_bar(out, row->cost / layout->longest_bar);
+    append_bar(out, row->cost / (section->rows->len > 1 ? layout->longest_bar : section->total));
     g_string_append(out, style->reset);
     if (section->other_title)
         append_share(out, section, row->other);

@@ -139,7 +139,10 @@ Tally *tally_groups(const CostVector *costs, Grouping grouping)
     for (StackId id = 0; id < costs->table->stacks->len; id++) {
         const Stack *stack = profile_stack(costs->table, id);
         const Origin *origin = stack->origin;
-        if (grouping == GROUP_OBJECT)
+        const SymbolId leaf = profile_stack_symbol(costs->table, stack, 0);
+        if (g_str_equal(profile_symbol(costs->table, leaf)->name, SYMBOL_REMAINDER))
+            count(tally, 0, add_label(tally, SYMBOL_REMAINDER), stack, true);
+        else if (grouping == GROUP_OBJECT)
             count_objects(tally, costs->table, stack);
         else
             count(tally, 0,

@@ -70,7 +70,7 @@ static uint32_t label_of(Forest *forest, Span name)
     name = span_trim(name);
     /* Some versions of perf add "(inlined)" to it. */
     if (span_starts_with(name, LABEL_LEFT_OUT)) {
-        forest->relative = true;
+        forest->has_left_out = true;
         name.length = strlen(LABEL_LEFT_OUT);
     }
     return interner_add(forest->labels, name.text, name.length, NULL);
@@ -233,16 +233,29 @@ static double *weigh_chains(const Forest *forest, Tree tree)
     return weights;
 }
 
-/* Branches that outweigh their parent cannot be percentages of the whole report. */
-static bool must_be_relative(const Forest *forest, Tree tree)
+static void gather_evidence(Forest *forest, Tree tree)
 {
     g_autofree double *weights = weigh_branches(forest, tree, false);
     g_autofree Children *children = sum_children(forest, tree, weights);
-    for (uint32_t i = 0; i <= tree.count; i++)
-        if (children[i].weight > 99 &&
-            children[i].weight > weights[i] + ROUNDING * (children[i].count + 1))
-            return true;
-    return false;
+    for (uint32_t i = 0; i <= tree.count; i++) {
+        const double rounding = ROUNDING * (children[i].count + 1);
+        forest->outweighed |= children[i].weight > weights[i] + rounding;
+        forest->forks += children[i].count > 1;
+        forest->full_forks += children[i].count > 1 && children[i].weight > 100 - rounding;
+    }
+}
+
+/* "fractal" gives branches in percent of their parent, so siblings add up to 100% however small
+ * it is. "graph" gives them in percent of the whole report. */
+static bool is_relative(const Forest *forest)
+{
+    return !forest->counted && (forest->has_left_out ||
+                                (forest->outweighed && 2 * forest->full_forks >= forest->forks));
+}
+
+bool forest_outweighs_rows(const Forest *forest)
+{
+    return forest->outweighed && !is_relative(forest);
 }
 
 Tree forest_end_tree(Forest *forest, double share, bool keep)
@@ -252,8 +265,8 @@ Tree forest_end_tree(Forest *forest, double share, bool keep)
     g_array_set_size(forest->chain_nodes, 0);
     g_clear_pointer(&forest->chain_keys, interner_free);
     Tree tree = {forest->first, forest->nodes->len - forest->first, share};
-    if (tree.count > 0 && !forest->relative && !forest->counted && !forest->chains)
-        forest->relative = must_be_relative(forest, tree);
+    if (tree.count > 0 && !forest->counted && !forest->chains)
+        gather_evidence(forest, tree);
     tree.count = keep ? tree.count : 0;
     forest->first += tree.count;
     g_array_set_size(forest->nodes, forest->first);
@@ -262,7 +275,7 @@ Tree forest_end_tree(Forest *forest, double share, bool keep)
 
 double *forest_weigh(const Forest *forest, Tree tree)
 {
-    const bool relative = forest->relative && !forest->counted;
+    const bool relative = is_relative(forest);
     double *weights =
         forest->chains ? weigh_chains(forest, tree) : weigh_branches(forest, tree, relative);
     g_autofree Children *children = sum_children(forest, tree, weights);

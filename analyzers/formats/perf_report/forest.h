@@ -30,9 +30,12 @@ typedef struct {
     Interner *labels;
 
     /* Private. */
-    bool relative; /* "fractal": a branch is given in percent of its parent */
-    bool counted;  /* values are periods or samples */
-    bool chains;   /* "flat" or "folded": values belong to whole chains */
+    bool has_left_out;
+    bool outweighed; /* some branches add up to more than their parent */
+    uint64_t forks;
+    uint64_t full_forks; /* those whose branches add up to 100% */
+    bool counted;        /* values are periods or samples */
+    bool chains;         /* "flat" or "folded": values belong to whole chains */
     uint32_t first;
     uint32_t latest;
     double chain_value;
@@ -55,6 +58,9 @@ bool forest_add_frame(Forest *forest, Span line);
 
 /* Ends the current tree. Unless `keep`, it is only evidence of the mode, and comes back empty. */
 Tree forest_end_tree(Forest *forest, double share, bool keep);
+
+/* Whether trees hold more cost than the shares that they were ended with. */
+bool forest_outweighs_rows(const Forest *forest);
 
 /* For each node, the percentage of the whole report that ends there. Free it with g_free. */
 double *forest_weigh(const Forest *forest, Tree tree);

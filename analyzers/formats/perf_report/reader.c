@@ -51,7 +51,9 @@ static void end_row(Reader *reader)
     GArray *entries = section_at(reader, reader->current)->entries;
     ReportEntry *entry = &g_array_index(entries, ReportEntry, entries->len - 1);
     const double share = isnan(entry->children) ? entry->self : entry->children;
-    entry->tree = forest_end_tree(reader->forest, share, entry->self > 0);
+    const bool is_function =
+        columns_have(&reader->columns, COLUMN_SYMBOL) || reader->implied[COLUMN_SYMBOL].length > 0;
+    entry->tree = forest_end_tree(reader->forest, share, is_function && entry->self > 0);
     reader->in_row = false;
 }
 

@@ -138,6 +138,17 @@ static void add_remainder(const Section *section, Reading *reading, double share
                        section->last_line, 100 - share);
 }
 
+/* perf draws the children of each row even where --fields leaves out their column. */
+static void drop_unexplained_trees(const Section *section, const Forest *forest, Profile *profile)
+{
+    if (!isnan(entry_at(section, 0)->children) || !forest_outweighs_rows(forest))
+        return;
+    for (guint i = 0; i < section->entries->len; i++)
+        entry_at(section, i)->tree.count = 0;
+    profile_note(profile, "The call graphs are not used: they count children, and the table does "
+                          "not. Run perf report with --no-children.");
+}
+
 bool section_deliver(Section *section, Forest *forest, Reading *reading, GError **error)
 {
     if (section->entries->len == 0)
@@ -159,6 +170,7 @@ bool section_deliver(Section *section, Forest *forest, Reading *reading, GError 
                     "the report's rows add up to %.2f%%; give one report, with its header",
                     covered);
     profile_set_event(reading->profile, section->event, unit);
+    drop_unexplained_trees(section, forest, reading->profile);
     const double other_samples = share_out_samples(section);
     const Report report = {reading->profile, section->entries, forest, section->symbol_first};
     report_add_stacks(&report, section->total);
