@@ -60,7 +60,7 @@ static void end_frame(Dump *dump)
     BacktraceFrame parsed;
     if (!backtrace_line_frame((Span){dump->text->str, dump->text->len}, &parsed)) {
         /* A web page swallows "<signal handler called>" whole. */
-        if (dump->text->len > 0 || dump->reading->line.length < 80)
+        if (dump->text->len > 0)
             note_gap(dump, dump->text_line);
         return;
     }
@@ -213,6 +213,38 @@ static Match recognise_backtrace(const Head *head)
     return survey.threads + survey.addresses > 0 ? MATCH_LIKELY : MATCH_WEAK;
 }
 
+/* Whether the open stack ends where threads start, here or in general. */
+static bool reaches_root(const Dump *dump)
+{
+    static const char *const roots[] = {"main",    "_start",   SYMBOL_UNKNOWN, "clone", "clone3",
+                                        "__clone", "__clone3", "thread_start", NULL};
+    const Profile *profile = dump->reading->profile;
+    const FrameId last = g_array_index(dump->frames, FrameId, dump->frames->len - 1);
+    const SymbolId symbol = profile_frame(profile, last)->symbol;
+    for (StackId id = 0; id < profile->stacks->len; id++) {
+        const Stack *stack = profile_stack(profile, id);
+        if (profile_stack_symbol(profile, stack, stack->depth - 1) == symbol)
+            return true;
+    }
+    return g_strv_contains(roots, profile_symbol(profile, symbol)->name);
+}
+
+static void end_file(Dump *dump)
+{
+    Reading *reading = dump->reading;
+    end_frame(dump);
+    if (reading->line.unterminated && dump->text_line == reading->line.number &&
+        dump->frames->len > 0 && !dump->truncated && !reaches_root(dump))
+        reading_damage(reading, "The dump is cut off in a stack, at line %" PRIu64 ".",
+                       reading->line.number);
+    end_stack(dump);
+    if (dump->countdown > 0 && dump->thread_number > 1)
+        reading_damage(reading,
+                       "The dump is cut off: it ends with thread %" PRIu64 ", at line %" PRIu64
+                       ", and gdb counts down to thread 1.",
+                       dump->thread_number, dump->header_line);
+}
+
 static bool read_backtrace(Reading *reading, GError **error)
 {
     const Survey survey = survey_head(reading->head);
@@ -230,12 +262,7 @@ static bool read_backtrace(Reading *reading, GError **error)
                 return false;
         }
     }
-    end_stack(&dump);
-    if (dump.countdown > 0 && dump.thread_number > 1)
-        reading_damage(reading,
-                       "The dump is cut off: it ends with thread %" PRIu64 ", at line %" PRIu64
-                       ", and gdb counts down to thread 1.",
-                       dump.thread_number, dump.header_line);
+    end_file(&dump);
     return true;
 }
 

@@ -8,7 +8,9 @@
 typedef struct {
     Reading *reading;
     TextCache *stacks; /* StackId */
-    TextCache *names;  /* FrameId */
+    uint64_t hits;     /* in `stacks` */
+    uint64_t misses;
+    TextCache *names; /* FrameId */
     /* The latest new stack. Files are usually sorted, so the next one starts like it. */
     GString *text;
     GArray *frames;          /* FrameId, outermost first */
@@ -42,6 +44,8 @@ static bool is_comment(Span line)
 /* A prompt, or a caption like "Samples: 12", ends in a number too. */
 static bool is_caption(Span stack, const char *line)
 {
+    if (line[strcspn(line, "; \t")] == ';')
+        return false;
     return text_is_chatter(line) || (span_ends_with(stack, ":") && !span_find(stack, ";"));
 }
 
@@ -92,6 +96,15 @@ static size_t keep_shared_frames(Folded *folded, Span stack)
     return from;
 }
 
+/* A collapser writes each stack once, and then remembering their text only costs time. */
+static bool stacks_repeat(const Folded *folded)
+{
+    enum {
+        TRIAL = 20000
+    };
+    return folded->misses < TRIAL + 16 * folded->hits;
+}
+
 static bool parse_stack(Folded *folded, Span stack, StackId *id, GError **error)
 {
     const char *end = span_end(stack);
@@ -109,7 +122,9 @@ static bool parse_stack(Folded *folded, Span stack, StackId *id, GError **error)
     }
     *id = reading_add_stack_from_root(folded->reading, (Origin){0},
                                       (const FrameId *)folded->frames->data, folded->frames->len);
-    text_cache_add(folded->stacks, stack, id);
+    if (stacks_repeat(folded))
+        text_cache_add(folded->stacks, stack, id);
+    folded->misses++;
     return true;
 }
 
@@ -133,7 +148,9 @@ static bool read_line(Folded *folded, GError **error)
     if (is_comment(line))
         return true;
     const bool has_count = split_line(line, &stack, &count, &weight);
-    const StackId *known = has_count ? text_cache_find(folded->stacks, stack) : NULL;
+    const StackId *known =
+        has_count && stacks_repeat(folded) ? text_cache_find(folded->stacks, stack) : NULL;
+    folded->hits += known != NULL;
     if (!known && (!has_count || is_caption(stack, line.text))) {
         const bool is_cut = reading->line.unterminated && !span_find(line, " ");
         if ((is_cut || span_find(line, ";")) && !text_is_chatter(line.text))
@@ -176,7 +193,7 @@ typedef struct {
     size_t nested;     /* of those, with a semicolon */
     size_t one_word;   /* of those, with no blank in the stack */
     size_t two_counts; /* of those, with another number before it */
-    size_t joined;     /* of those, that look like several lines run together */
+    size_t joined;     /* 1 when the first looks like several run together */
 } Survey;
 
 static bool joins_lines(Span stack)
@@ -210,7 +227,7 @@ static Survey survey_head(const Head *head)
         survey.counted++;
         survey.nested += span_find(stack, ";") != NULL;
         survey.one_word += !span_find(stack, " ") && !span_to_number(stack, &weight);
-        survey.joined += joins_lines(stack);
+        survey.joined += survey.counted == 1 && joins_lines(stack);
         survey.two_counts += split_line(stack, &stack, &count, &weight);
     }
     return survey;

@@ -43,11 +43,11 @@ static const char *explain_json(const char *text)
     text += strspn(text, " \t\n");
     if (*text != '{' || text[1 + strspn(text + 1, " \t\n")] != '"')
         return NULL;
-    if (strstr(text, "\"verdict\"") && strstr(text, "\"workloads\""))
+    if (strstr(text, "\"hotgate-result\""))
         return "it is a hotgate result, not a profile; `hotgate report` prints it";
     if (strstr(text, "\"inclusive_share\""))
         return "it is the JSON that `hotgate show` prints; give the profile that it came from";
-    if (strstr(text, "\"machine\"") && strstr(text, "\"symbols\""))
+    if (strstr(text, "\"hotgate-measurement\""))
         return "it is a hotgate baseline, not a profile; `hotgate check` compares with it and "
                "`hotgate log` shows its history";
     if (strstr(text, "\"command\""))

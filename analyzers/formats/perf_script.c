@@ -227,6 +227,9 @@ static bool parse_header(const Script *script, Span line, PerfHeader *header)
 static void read_other_line(Script *script, Span line)
 {
     if (span_trim(line).length == 0) {
+        /* Only a frame is indented with a tab. */
+        if (script->reading->line.unterminated && span_starts_with(line, "\t"))
+            reading_broken_line(script->reading);
         perf_tally_end(script->tally);
         g_string_truncate(script->previous, 0);
     } else if (*line.text == '#' || is_extra(line) || read_position(script, line)) {
@@ -236,7 +239,7 @@ static void read_other_line(Script *script, Span line)
     } else if (read_frame(script, line) || script->pasted) {
         return;
     } else if (script->reading->line.unterminated && !text_is_chatter(line.text) &&
-               !span_ends_with(line, ".")) {
+               strpbrk(line.text, "0123456789")) {
         reading_broken_line(script->reading);
     } else {
         reading_skip_line(script->reading);

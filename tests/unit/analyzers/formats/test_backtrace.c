@@ -57,6 +57,7 @@ static void test_missing_parts_are_damage(void **state)
 {
     assert_damaged(WAITER "#4  0x03 in start ()\n", "line 4");
     assert_damaged(WAITER "#3  0x03 in start (a=", "line 4");
+    assert_damaged("TID 8:\n#0  0x10 poll\n#1  0x20 ser", "cut off in a stack");
     assert_damaged(DUMP "Thread 2 (LWP 9):\n", "line 9");
     assert_damaged("Thread 3 (LWP 9):\n" WAITER "Thread 2 (LWP 8):\n" WAITER, "ends with thread 2");
 }

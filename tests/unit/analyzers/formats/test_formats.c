@@ -60,7 +60,8 @@ static void test_what_is_no_profile_is_named(void **state)
     assert_refused("", "empty");
     assert_refused(" \n\n", "empty");
     assert_refused("Dear all,\nthe server is slow since version 2\n", "format is unknown");
-    assert_refused("{\"verdict\": \"pass\", \"workloads\": []}", "hotgate result");
+    assert_refused("{\"format\": \"hotgate-result\"}", "hotgate result");
+    assert_refused("{\n \"format\": \"hotgate-measurement\"}", "hotgate baseline");
     assert_refused("\177ELF\2\1", "program");
     assert_refused("main;a 0\n", "no samples");
 }
