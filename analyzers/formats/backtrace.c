@@ -153,7 +153,7 @@ static bool continues_frame(const Dump *dump, Span text)
     if (frame.length > LONGEST)
         return span_find(text, ") at ") || span_ends_with(text, ")");
     return backtrace_line_is_open(frame) || (*text.text == '(' && !span_find(frame, " (")) ||
-           (!span_find(text, " ") && !span_find(frame, " in ") &&
+           (!span_find(text, " ") && span_find(text, ".") && !span_find(frame, " in ") &&
             span_to_position(text, &file, &line));
 }
 

@@ -157,6 +157,8 @@ static bool starts_with_address(Span line)
 bool perf_line_header(Span line, PerfHeader *header)
 {
     *header = empty_header(line);
+    if (span_starts_with(line, "\t") && perf_line_is_indented_frame(line))
+        return false;
     Span event = header->event;
     Span rest = line;
     for (int i = 0; i < MOST_WORDS && rest.length > 0; i++) {

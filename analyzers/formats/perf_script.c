@@ -376,7 +376,8 @@ static bool read_script(Reading *reading, GError **error)
                              .frames = text_cache_new(sizeof(KnownPlace)),
                              .tails = text_cache_new(sizeof(KnownPlace)),
                              .previous = g_string_new(NULL)};
-    if (survey.timed > 0 || survey.with_event > 0)
+    /* Where --header fills the head, perf's usual fields are assumed. */
+    if (survey.timed > 0 || survey.with_event > 0 || (survey.has_preamble && survey.places == 0))
         script.layout = survey.timed >= survey.with_event ? LAYOUT_TIME : LAYOUT_EVENT;
     while (reading_next_line(reading))
         if (!read_line(&script, (Span){reading->line.text, reading->line.length}, error) ||

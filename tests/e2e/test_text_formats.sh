@@ -6,13 +6,13 @@
 test_perf_script_with_any_fields() {
     command -v perf >/dev/null || skip "perf is not installed"
     compile app parked -fno-omit-frame-pointer
-    perf record -q --no-bpf-event -N -e cpu-clock:u -F 999 -g ./app spin 2>/dev/null ||
+    perf record -q --no-bpf-event -N -e cpu-clock:u -F 999 -g -o data ./app spin 2>/dev/null ||
         skip "perf may not record here"
     local samples fields
-    samples=$(perf script -G -F ip,sym | grep -cw spin)
+    samples=$(perf script -i data -G -F ip,sym | grep -cw spin)
     for fields in +pid ip,sym comm,ip,sym,dso tid,event,ip,sym time,ip,sym,symoff; do
-        perf script -F "$fields" >chains.txt
-        perf script -G -F "$fields" | gzip >flat.gz
+        perf script -i data -F "$fields" >chains.txt
+        perf script -i data -G -F "$fields" | gzip >flat.gz
         for file in chains.txt flat.gz; do
             expect 0 hotgate show - --format json <"$file"
             holds "(.symbols[0].share * .samples / 100 | round) == $samples"
