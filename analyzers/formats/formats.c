@@ -28,11 +28,12 @@ static char *head_text(const uint8_t *bytes, size_t size)
 {
     char *text = g_strndup((const char *)bytes, size);
     const size_t length = source_strip_colours(text, strlen(text));
-    const bool has_newline = memchr(text, '\n', length);
+    if (!memchr(text, '\n', length))
+        g_strdelimit(text, "\r", '\n');
     size_t kept = 0;
     for (size_t i = 0; i < length; i++)
-        if (text[i] != '\r' || !has_newline)
-            text[kept++] = text[i] == '\r' ? (char)'\n' : text[i];
+        if (text[i] != '\r')
+            text[kept++] = text[i];
     text[kept] = '\0';
     return text;
 }

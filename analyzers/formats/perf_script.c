@@ -232,17 +232,18 @@ static void read_other_line(Script *script, Span line)
             reading_broken_line(script->reading);
         perf_tally_end(script->tally);
         g_string_truncate(script->previous, 0);
-    } else if (*line.text == '#' || is_extra(line) || read_position(script, line)) {
         return;
-    } else if (script->layout == LAYOUT_BARE) {
+    }
+    if (*line.text == '#' || is_extra(line) || read_position(script, line))
+        return;
+    if (script->layout == LAYOUT_BARE) {
         read_bare_line(script, line);
-    } else if (read_frame(script, line) || script->pasted) {
-        return;
-    } else if (script->reading->line.unterminated && !text_is_chatter(line.text) &&
-               strpbrk(line.text, "0123456789")) {
-        reading_broken_line(script->reading);
-    } else {
-        reading_skip_line(script->reading);
+    } else if (!read_frame(script, line)) {
+        if (script->reading->line.unterminated && !text_is_chatter(line.text) &&
+            strpbrk(line.text, "0123456789"))
+            reading_broken_line(script->reading);
+        else
+            reading_skip_line(script->reading);
     }
 }
 

@@ -187,7 +187,7 @@ const uint8_t *source_map(Source *source, size_t *size)
 /* The index after the control sequence that starts at `at` (ECMA-48). */
 static size_t after_control(const char *text, size_t at, size_t length)
 {
-    const char kind = at + 1 < length ? text[at + 1] : (char)0;
+    const int kind = at + 1 < length ? (unsigned char)text[at + 1] : 0;
     size_t next = at + 2;
     if (kind == '[') {
         while (next < length && text[next] >= ' ' && text[next] <= '?')

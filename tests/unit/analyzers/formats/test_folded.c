@@ -2,7 +2,7 @@
 #include "tests/support/profile_text.h"
 #include "tests/support/unit.h"
 
-static void test_names_counts_and_comments(void **state)
+static void test_names_counts_and_comments(void **state G_GNUC_UNUSED)
 {
     assert_reads_as(
         "# rate: 99\nmain;f(int, char) const 2\nmain;g\t1.5\n\nmain;f(int, char) const 3\n",
@@ -12,29 +12,29 @@ static void test_names_counts_and_comments(void **state)
     assert_reads_as("main;hash<[u8; 32]> 1\n", "main;hash<[u8: 32]> 1\n");
 }
 
-static void test_commas(void **state)
+static void test_commas(void **state G_GNUC_UNUSED)
 {
     assert_reads_as("a;b 1,5\na;c 1,250\n", "a;b 1.5\na;c 1.25\n");
     assert_refused("a;b 7\na;c 1,250\n", "line 2: the comma");
 }
 
-static void test_two_counts_are_refused(void **state)
+static void test_two_counts_are_refused(void **state G_GNUC_UNUSED)
 {
     assert_refused("a;b 1 2\na;c 3 4\n", "two counts");
 }
 
-static void test_lost_line_breaks_are_refused(void **state)
+static void test_lost_line_breaks_are_refused(void **state G_GNUC_UNUSED)
 {
     assert_refused("a;b 1 a;c 3\n", "line breaks");
 }
 
-static void test_bad_lines_at_the_edges_are_damage(void **state)
+static void test_bad_lines_at_the_edges_are_damage(void **state G_GNUC_UNUSED)
 {
     assert_damaged("a;b 1\na;c", "line 2");
     assert_damaged("a;b -1\na;c 2\n", "line 1");
 }
 
-static void test_periods_are_not_taken_for_samples(void **state)
+static void test_periods_are_not_taken_for_samples(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) samples = read_text("a;b 40\na;c 2\n");
     assert_near(profile_run(samples, 0)->samples, 42, 0);
@@ -42,7 +42,7 @@ static void test_periods_are_not_taken_for_samples(void **state)
     assert_near(profile_run(periods, 0)->samples, 0, 0);
 }
 
-static void test_export_then_import_is_the_identity(void **state)
+static void test_export_then_import_is_the_identity(void **state G_GNUC_UNUSED)
 {
     static const char *const names[] = {"f", "ff", "operator new", "v<a, b>::g(int)", "é", "[x]"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);

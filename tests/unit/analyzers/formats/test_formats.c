@@ -7,7 +7,7 @@
 
 #define CLEAN "main;a 3\nmain;b 2\n"
 
-static void test_saved_and_pasted_forms_read_alike(void **state)
+static void test_saved_and_pasted_forms_read_alike(void **state G_GNUC_UNUSED)
 {
     assert_reads_as("main;a 3\r\nmain;b 2\r\n", CLEAN);
     assert_reads_as("main;a\u00a03\nmain;b\u00a02\n", CLEAN);
@@ -23,7 +23,7 @@ static void test_saved_and_pasted_forms_read_alike(void **state)
     assert_stacks(profile, CLEAN);
 }
 
-static void test_text_around_is_noted_and_amid_is_damage(void **state)
+static void test_text_around_is_noted_and_amid_is_damage(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = read_text("Here it is\n" CLEAN "Thanks\n");
     assert_false(profile->damaged);
@@ -32,7 +32,7 @@ static void test_text_around_is_noted_and_amid_is_damage(void **state)
                    "2 unreadable lines, the first at line 2");
 }
 
-static void test_gzip_whole_cut_off_and_corrupt(void **state)
+static void test_gzip_whole_cut_off_and_corrupt(void **state G_GNUC_UNUSED)
 {
     g_autofree char *path = temporary_file("", 0);
     gzFile file = gzopen(path, "wb");
@@ -55,7 +55,7 @@ static void test_gzip_whole_cut_off_and_corrupt(void **state)
     assert_non_null(strstr(error->message, "corrupt"));
 }
 
-static void test_what_is_no_profile_is_named(void **state)
+static void test_what_is_no_profile_is_named(void **state G_GNUC_UNUSED)
 {
     assert_refused("", "empty");
     assert_refused(" \n\n", "empty");
@@ -66,7 +66,7 @@ static void test_what_is_no_profile_is_named(void **state)
     assert_refused("main;a 0\n", "no samples");
 }
 
-static void test_limits(void **state)
+static void test_limits(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GString) deep = g_string_new(NULL);
     for (int i = 0; i < LIMIT_STACK_DEPTH; i++)
@@ -85,7 +85,7 @@ static void test_limits(void **state)
     assert_non_null(strstr(error->message, "line 3 exceeds the limit"));
 }
 
-static void test_event_names(void **state)
+static void test_event_names(void **state G_GNUC_UNUSED)
 {
     assert_true(event_matches("cycles:ppp", "cycles"));
     assert_true(event_matches("cpu_core/cycles/u", "cycles"));
@@ -95,7 +95,7 @@ static void test_event_names(void **state)
     assert_false(event_matches("ref-cycles", "cycles"));
 }
 
-static void test_folder_is_runs_in_order_of_name(void **state)
+static void test_folder_is_runs_in_order_of_name(void **state G_GNUC_UNUSED)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autofree char *second = g_build_filename(folder, "run10", NULL);

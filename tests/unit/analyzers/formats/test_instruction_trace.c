@@ -15,20 +15,20 @@
     "[001] 5.2: 400000 start hlt\n"
 #define STACKS "main 4\nmain;f 2\nmain;g 2\nmain;g;g 1\nother 1\nstart 1\n"
 
-static void test_stacks_follow_calls_returns_and_tail_calls(void **state)
+static void test_stacks_follow_calls_returns_and_tail_calls(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = read_text(TRACE);
     assert_stacks(profile, STACKS);
     assert_true(profile->exact && !profile->damaged);
 }
 
-static void test_lost_line_breaks(void **state)
+static void test_lost_line_breaks(void **state G_GNUC_UNUSED)
 {
     g_autofree char *text = g_strdup(TRACE);
     assert_reads_as(g_strdelimit(text, "\n", ' '), STACKS);
 }
 
-static void test_default_fields_and_system_calls(void **state)
+static void test_default_fields_and_system_calls(void **state G_GNUC_UNUSED)
 {
     assert_reads_as(
         "  ls 7 [000] 5.1:            401000 get(int, char)+0x0 (/bin/ls) \t\tmov $0x27, %eax\n"
@@ -39,7 +39,7 @@ static void test_default_fields_and_system_calls(void **state)
         "get(int, char) 3\nget(int, char);entry 2\n");
 }
 
-static void test_decoder_errors_are_damage(void **state)
+static void test_decoder_errors_are_damage(void **state G_GNUC_UNUSED)
 {
     assert_damaged(TRACE " instruction trace error type 1 code 8: Lost trace data\n" TRACE,
                    "line 12");

@@ -29,7 +29,7 @@ static void assert_lists_spaces(const char *log)
     assert_int_equal(g_array_index(after->regions, MappedRegion, 2).offset, 0x2000);
 }
 
-static void test_exec_starts_a_new_address_space(void **state)
+static void test_exec_starts_a_new_address_space(void **state G_GNUC_UNUSED)
 {
     assert_lists_spaces(LOG);
     g_autofree char *pasted = g_strdup(LOG);
@@ -42,7 +42,7 @@ static Profile *read_with_maps(const char *text, const char *maps)
     return try_read_bytes(text, strlen(text), &(ReadOptions){.maps = maps}, NULL);
 }
 
-static void test_missing_files_name_addresses_by_object(void **state)
+static void test_missing_files_name_addresses_by_object(void **state G_GNUC_UNUSED)
 {
     g_autofree char *path = temporary_file(LOG, strlen(LOG));
     g_autoptr(Profile) profile = read_with_maps("main;0x1010 2\nmain;0x1020 1\n0x9000;f 5\n", path);
@@ -51,7 +51,7 @@ static void test_missing_files_name_addresses_by_object(void **state)
     assert_null(read_with_maps("a;b 1\n", "/dev/null"));
 }
 
-static void test_proc_maps_name_functions(void **state)
+static void test_proc_maps_name_functions(void **state G_GNUC_UNUSED)
 {
     g_autofree char *text = g_strdup_printf(
         "app 1 5.1: cycles: \n\t%16" PRIxPTR " [unknown] ([unknown])\n\n", (uintptr_t)has_note);

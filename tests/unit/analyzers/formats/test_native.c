@@ -43,7 +43,7 @@ static void assert_is_example(const Profile *profile)
     assert_true(profile->stacks_estimated && !profile->damaged && has_note(profile, "A note."));
 }
 
-static void test_round_trip_keeps_everything(void **state)
+static void test_round_trip_keeps_everything(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = example();
     g_autoptr(GBytes) first = native_encode(profile);
@@ -54,19 +54,19 @@ static void test_round_trip_keeps_everything(void **state)
     assert_true(g_bytes_equal(first, second));
 }
 
-static void test_version_1_opens(void **state)
+static void test_version_1_opens(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile =
         formats_read("tests/fixtures/formats/version-1.profile", NULL, NULL);
     assert_is_example(profile);
 }
 
-static void test_newer_version_says_so(void **state)
+static void test_newer_version_says_so(void **state G_GNUC_UNUSED)
 {
     assert_refused("hotgate profile 2\nanything", "newer hotgate");
 }
 
-static void test_no_cut_is_silent(void **state)
+static void test_no_cut_is_silent(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = example();
     g_autoptr(GBytes) bytes = native_encode(profile);

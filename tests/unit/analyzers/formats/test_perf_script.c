@@ -6,7 +6,7 @@
 #define HEADER "app 12 5.000001:        250 cpu-clock:u: \n"
 #define CHAIN "\t            1130 add+0x10 (/bin/app)\n\t            1200 main+0x4 (/bin/app)\n"
 
-static void test_every_choice_of_header_fields(void **state)
+static void test_every_choice_of_header_fields(void **state G_GNUC_UNUSED)
 {
     static const char *const with_period[] = {
         "web 2 go: 12/13 [003] K     5.000001:        250 cycles: ",
@@ -29,7 +29,7 @@ static void test_every_choice_of_header_fields(void **state)
                     "main;add 1\n");
 }
 
-static void test_samples_without_call_chains(void **state)
+static void test_samples_without_call_chains(void **state G_GNUC_UNUSED)
 {
     assert_reads_as(
         "              dd 12 5.1:          7 cycles:            400570 face+0x1 (/bin/dd)\n"
@@ -45,7 +45,7 @@ static void test_samples_without_call_chains(void **state)
         "copy 1\n");
 }
 
-static void test_clock_periods_are_nanoseconds(void **state)
+static void test_clock_periods_are_nanoseconds(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = read_text(HEADER CHAIN "\n" HEADER CHAIN);
     assert_string_equal(profile->unit, UNIT_NANOSECONDS);
@@ -53,7 +53,7 @@ static void test_clock_periods_are_nanoseconds(void **state)
     assert_string_equal(symbol_at(profile, 0, 0)->object, "/bin/app");
 }
 
-static void test_inlined_frames_and_source_lines(void **state)
+static void test_inlined_frames_and_source_lines(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile =
         read_text(HEADER "\t            1130 mix+0x10\n  mix.h:4 (inlined)\n"
@@ -66,7 +66,7 @@ static void test_inlined_frames_and_source_lines(void **state)
     assert_false(profile->damaged);
 }
 
-static void test_choice_of_event(void **state)
+static void test_choice_of_event(void **state G_GNUC_UNUSED)
 {
     const char *text = "a 1 5.1: 1 faults: \n" CHAIN "\na 1 5.2: 20 cycles:u: \n" CHAIN "\n";
     g_autoptr(Profile) usual = read_text(text);
@@ -80,7 +80,7 @@ static void test_choice_of_event(void **state)
     assert_non_null(strstr(error->message, "faults, cycles:u"));
 }
 
-static void test_records_are_not_samples(void **state)
+static void test_records_are_not_samples(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile =
         read_text("app 12 4.9: PERF_RECORD_COMM exec: app:12/12\n" HEADER CHAIN
@@ -89,7 +89,7 @@ static void test_records_are_not_samples(void **state)
     assert_near(profile_run(profile, 0)->lost, 17, 0);
 }
 
-static void test_cut_off(void **state)
+static void test_cut_off(void **state G_GNUC_UNUSED)
 {
     assert_damaged(HEADER CHAIN "\n" HEADER "\t            1130 ad", "line 6");
     assert_damaged(HEADER CHAIN "\n" HEADER "\t            1130 add+0x10 (/bin/app)\n", "cut off");
@@ -98,13 +98,13 @@ static void test_cut_off(void **state)
     assert_damaged(CHAIN "\n" HEADER CHAIN, "line 1");
 }
 
-static void test_lost_line_breaks(void **state)
+static void test_lost_line_breaks(void **state G_GNUC_UNUSED)
 {
     g_autofree char *text = g_strdup(HEADER CHAIN "\n" HEADER CHAIN "\n" HEADER CHAIN);
     assert_reads_as(g_strdelimit(text, "\n\t", ' '), "main;add 750\n");
 }
 
-static void test_samples_must_name_code(void **state)
+static void test_samples_must_name_code(void **state G_GNUC_UNUSED)
 {
     assert_refused("app 12 5.1: \napp 12 5.2: \n", "-F +ip");
 }

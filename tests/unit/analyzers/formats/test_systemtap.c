@@ -5,7 +5,7 @@
     " 0xffffffff81000010 : halt+0xb/0x10 [kernel]\n"                                               \
     " 0x401000 : A::run(int)+0x5/0x20 [/bin/app] (inexact)\n"
 
-static void test_stacks_with_counts(void **state)
+static void test_stacks_with_counts(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Profile) profile = read_text("WARNING: Tracing 12\n" STACK "\t40\n"
                                            " 0x7f0000001000 [/lib/libc.so.6+0x1000/0x9000]\n\t2\n");
@@ -16,12 +16,12 @@ static void test_stacks_with_counts(void **state)
     assert_reads_as("0x401000 0x402000\n3\n", "0x402000;0x401000 3\n");
 }
 
-static void test_stacks_without_counts(void **state)
+static void test_stacks_without_counts(void **state G_GNUC_UNUSED)
 {
     assert_reads_as(STACK "\n" STACK, "A::run(int);halt 2\n");
 }
 
-static void test_cut_off(void **state)
+static void test_cut_off(void **state G_GNUC_UNUSED)
 {
     assert_damaged(STACK "\t1\n" STACK, "no count");
 }
