@@ -150,7 +150,7 @@ static SymbolId symbol_for(Reader *reader, Role role)
 {
     const char *names[NAME_KINDS];
     for (NameKind kind = 0; kind < NAME_KINDS; kind++)
-        names[kind] = reader->names[reader->names[role][kind] ? role : ROLE_CURRENT][kind];
+        names[kind] = reader->names[role][kind] ?: reader->names[ROLE_CURRENT][kind] ?: "";
     return profile_add_symbol(reader->profile,
                               *names[NAME_FUNCTION] ? names[NAME_FUNCTION] : SYMBOL_UNKNOWN,
                               names[NAME_OBJECT], reader->by_callgrind ? names[NAME_FILE] : NULL);
@@ -335,7 +335,6 @@ static bool read_callgrind(Reading *reading, GError **error)
     Reader reader = {.reading = reading,
                      .profile = reading->profile,
                      .graph = graph,
-                     .names = {[ROLE_CURRENT] = {"", "", ""}},
                      .positions = 1,
                      .event = NO_ID,
                      .function = NO_ID,

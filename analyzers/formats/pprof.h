@@ -4,11 +4,10 @@
 #include "analyzers/profile/costs.h"
 
 /* Appends the gzipped profile, with each stack's mean weight per run. The format has only whole
- * numbers, so small fractional weights are given in a finer unit, such as "1/10000 percent". */
+ * numbers, so small fractional weights are given in a finer unit, such as "percent/10000". */
 bool pprof_write(const CostVector *costs, GString *out, GError **error);
 
 /* What the writer leaves for the reader, where the format has no field. */
-#define PPROF_FRACTION "1/"
 #define PPROF_LABEL_PROCESS "process"
 #define PPROF_LABEL_THREAD "thread"
 #define PPROF_LABEL_STACK "stack"

@@ -56,16 +56,17 @@ static void set_event(Reader *reader)
     const Pprof__Measure *measure = message->measures[reader->measure];
     const char *event = text_at(reader, measure->name);
     Span unit = span_of(text_at(reader, measure->unit));
-    uint64_t parts = 1;
-    if (span_starts_with(unit, PPROF_FRACTION)) {
-        Span rest = span_of(unit.text + strlen(PPROF_FRACTION));
-        if (span_to_integer(span_take_word(&rest), &parts))
-            unit = span_trim(rest);
+    const char *slash = span_find_last(unit, "/");
+    uint64_t parts;
+    reader->scale = 1;
+    if (slash && span_to_integer(span_of(slash + 1), &parts) && parts > 0) {
+        reader->scale = (double)parts;
+        unit = span_between(unit.text, slash);
     }
-    reader->scale = (double)MAX(parts, 1U);
     const char *unit_name = counts_samples(event) ? UNIT_SAMPLES
-                            : *unit.text          ? unit.text
-                                                  : UNIT_COUNT;
+                            : unit.length > 0
+                                ? profile_text(reader->profile, unit.text, unit.length)
+                                : UNIT_COUNT;
     profile_set_event(reader->profile, event, unit_name);
     if (g_str_equal(unit_name, UNIT_SAMPLES))
         reader->period = 1;

@@ -66,8 +66,7 @@ static void add_measures(Writer *writer, const CostVector *costs)
         message->measures[0]->name = text_index(writer, UNIT_SAMPLES);
         message->measures[0]->unit = text_index(writer, UNIT_COUNT);
     }
-    g_autofree char *fraction =
-        g_strdup_printf(PPROF_FRACTION "%.0f %s", writer->scale, table->unit);
+    g_autofree char *fraction = g_strdup_printf("%s/%.0f", table->unit, writer->scale);
     Pprof__Measure *cost = message->measures[message->n_measures - 1];
     cost->name = text_index(writer, *table->event ? table->event
                                     : is_samples  ? UNIT_SAMPLES

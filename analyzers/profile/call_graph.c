@@ -129,7 +129,7 @@ static uint32_t *number_symbols(const Lists *callers, const Lists *callees, uint
     g_autofree SymbolId *open = g_new(SymbolId, symbols + 1);
     uint32_t left = 0;
     for (uint32_t turn = 0; turn < 2 * symbols; turn++) {
-        const SymbolId root = turn % symbols;
+        const SymbolId root = turn < symbols ? turn : turn - symbols;
         if (numbers[root] != 0 || (turn < symbols && list_cost(callers, root) > 0))
             continue;
         numbers[open[0] = root] = NO_ID;

@@ -84,8 +84,8 @@ static void start_sections(Reader *reader, Span events)
 /* "89K" and the like; 0 for anything else. */
 static double parse_count(Span word)
 {
-    static const char units[] = "KMG";
-    const char *unit = word.length > 0 ? memchr(units, span_end(word)[-1], strlen(units)) : NULL;
+    static const char units[] = {'K', 'M', 'G'};
+    const char *unit = word.length > 0 ? memchr(units, span_end(word)[-1], sizeof units) : NULL;
     uint64_t count;
     if (!span_to_integer((Span){word.text, word.length - (unit != NULL)}, &count))
         return 0;

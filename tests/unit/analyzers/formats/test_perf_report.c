@@ -142,8 +142,7 @@ static void test_layouts(void **state)
         "# Symbol  Overhead  Command\n  [.] f<a, b>   100.00%  my app\n",
         "# Overhead,Command,Symbol\n 100.00% ,my app ,[.] f<a, b>\n",
         "# Overhead Command Shared Object Symbol\n100.00% my app a.out (deleted) [.] f<a, b>\n",
-        "# Overhead   Samples    Pid:Command  Symbol\n 100.00%  7   12:my app  0x11 B [k] f<a, "
-        "b>\n",
+        "# Overhead  Samples  Pid:Command  Symbol\n 100.00%  7  2:my app  0x1 B [k] f<a, b>\n",
         "# comm: my app\n# Overhead  Symbol\n 100.00%  [.] f<a, b>\n",
         "# Overhead  Command / Symbol\n  100.00%   my app\n     100.00%   [.] f<a, b>\n",
         "$ perf report -q\n  100.00%  my app  a.out  [.] f<a, b>\n",
