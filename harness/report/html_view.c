@@ -100,6 +100,11 @@ static void list_costliest(Builder *builder)
             list_symbol(builder, pair);
 }
 
+static const NodeKey *key_of(const Interner *keys, uint32_t node)
+{
+    return interner_get(keys, node, NULL);
+}
+
 static void add_stacks(const Builder *builder, Side side, Interner *keys, GArray *nodes)
 {
     const Pairing *pairing = builder->view->pairing;
@@ -109,16 +114,15 @@ static void add_stacks(const Builder *builder, Side side, Interner *keys, GArray
         uint32_t node = NO_ID;
         for (uint32_t level = stack->depth; level-- > 0;) {
             const NodeKey key = {node, pairing->of_frame[side][stack->frames[level]]};
+            /* Compilers split a function and inline the part back into it. */
+            if (node != NO_ID && key_of(keys, node)->pair == key.pair &&
+                profile_frame(table, stack->frames[level])->inlined)
+                continue;
             node = interner_add(keys, &key, sizeof key, NULL);
         }
         g_array_set_size(nodes, interner_count(keys));
         g_array_index(nodes, Node, node).self[side] += builder->scale[side] * stack->weight;
     }
-}
-
-static const NodeKey *key_of(const Interner *keys, uint32_t node)
-{
-    return interner_get(keys, node, NULL);
 }
 
 /* Returns the size that a node must exceed to be drawn. The others' cost goes to their callers,

@@ -212,7 +212,7 @@ static void remark_on_machine(GPtrArray *remarks, double change)
     if (fabs(change) >= NOTABLE_MACHINE_CHANGE)
         g_ptr_array_add(remarks,
                         g_strdup_printf("The machine is %s %s than when the baseline was stored; "
-                                        "the changes allow for that.",
+                                        "the verdict allows for that.",
                                         figure_share(fabs(change)).text,
                                         change > 0 ? "slower" : "faster"));
 }

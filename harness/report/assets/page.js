@@ -89,7 +89,7 @@ function verdictCard(workload, buttons) {
     ...paragraphs(workload.remarks),
     workload.nextCommand && element("p", `${workload.nextReason} `, element("code.command", workload.nextCommand)),
   ].filter(Boolean);
-  return parts.length > 0 && element("section.card.stack.tight.wide",
+  return parts.length > 0 && element("section.card.stack.tight",
     element("h2", buttons.length > 0 ? "Findings" : "Verdict"), ...parts);
 }
 
@@ -102,13 +102,12 @@ function showWorkload(main, workload) {
     shownFlame?.node.scrollIntoView({ block: "nearest" });
   }));
   const states = choice(["Running", "Waiting"], (state) => show(state, -1));
-  const summary = element("div.beside", verdictCard(workload, buttons));
   const details = element("div.stack");
   main.replaceChildren(
     element("header.row", badge(workload.label), element("h1", workload.name), element("span.total", workload.total),
       element("span.faint.push", [workload.effort, workload.against].filter(Boolean).join(", ")),
       views.every(Boolean) && states.node),
-    summary, details);
+    verdictCard(workload, buttons) || "", details);
 
   /** @param {number} wanted running or waiting @param {number} index of a finding, or -1 */
   function show(wanted, index) {
@@ -121,10 +120,9 @@ function showWorkload(main, workload) {
     const finding = findings[index];
     const located = view.findings?.[index];
     const plot = located && stripPlot(element("code", finding.subject), located.runs, view.unit, TONES[finding.kind]);
-    summary.querySelector(".runs")?.remove();
-    summary.append(runsCard(view, state === 0 ? totalTitle(view) : "Waiting", plot) ?? "");
+    const runs = runsCard(view, state === 0 ? totalTitle(view) : "Waiting", plot);
     const { flame, table } = (explorers[state] ??= explorer(view));
-    details.replaceChildren(...[flame.node, finding && sourceCard(finding, view.unit), table].filter(Boolean));
+    details.replaceChildren(...[flame.node, finding && sourceCard(finding, view.unit), runs, table].filter(Boolean));
     shownFlame = flame;
     if (located) flame.showPath(located.symbol, finding.via.filter(Boolean).map(({ name }) => name));
     else flame.reset();

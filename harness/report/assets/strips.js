@@ -4,8 +4,10 @@
  * @param {string} tone the class of the new side's dots */
 function stripPlot(title, sides, unit, tone) {
   const all = sides.flat();
-  const low = Math.min(...all);
-  const high = Math.max(...all);
+  const [least, most] = [Math.min(...all), Math.max(...all)];
+  // The axis spans at least a fifth of the value, so that a trifle does not look like a gulf.
+  const margin = Math.max(0, 0.2 * most - (most - least)) / 2;
+  const [low, high] = [least - margin, most + margin];
   const place = (/** @type {HTMLElement} */ node, /** @type {number} */ value) => {
     node.style.left = `${high > low ? (100 * (value - low)) / (high - low) : 50}%`;
     node.title = formatCost(value, unit);
@@ -44,5 +46,5 @@ function runsCard(view, totalTitle, first) {
   return element("section.card.stack.tight.runs",
     element("div.row", element("h2", "Runs"),
       element("span.legend", averaged ? "A dot averages neighbouring runs." : "A dot is a run; the bar is the mean.")),
-    first, ...plots);
+    element("div.strips", first, ...plots));
 }
