@@ -59,16 +59,6 @@ void profile_set_event(Profile *profile, const char *event, const char *unit)
     profile->unit = own(profile, unit);
 }
 
-void profile_note(Profile *profile, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(profile->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(profile->notes, g_steal_pointer(&note));
-}
-
 SymbolId profile_add_symbol(Profile *profile, const char *name, const char *object,
                             const char *file)
 {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analyzers/base/interner.h"
+#include "analyzers/base/notes.h"
 
 typedef uint32_t SymbolId;
 typedef uint32_t FrameId;
@@ -117,7 +118,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 void profile_set_event(Profile *profile, const char *event, const char *unit);
 
 /* Adds a sentence to the notes, unless it is there already. */
-void profile_note(Profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define profile_note(profile, ...) notes_add((profile)->notes, __VA_ARGS__)
 
 /* The profile's own copy of a text. */
 const char *profile_text(Profile *profile, const char *text, size_t length);

@@ -159,7 +159,7 @@ const OptionSpec *option_find(const char *spelling)
 
 void options_init(Options *options)
 {
-    *options = (Options){.tolerances = {.total = NAN, .symbol = NAN, .floor = NAN, .memory = NAN}};
+    *options = (Options){.tolerances = POLICY_UNSET};
 }
 
 void options_clear(Options *options)

@@ -80,7 +80,7 @@ typedef struct {
     Change total;
     Change wall;
     Change memory;
-    double machine_change; /* of the reference work since the baseline; changes allow for it */
+    double machine_change; /* of the reference work; the verdict allows for it, figures do not */
     /* The smallest growth that would have failed nine times in ten: of the total, and, as a share
      * of the whole run, of a typical symbol. */
     double total_sensitivity;

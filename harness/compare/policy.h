@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     bool ignore;
 } SymbolRule;
 
+/* A tolerance is NaN where not given. */
 typedef struct {
     double total;
     double symbol;
@@ -20,4 +22,10 @@ typedef struct {
     bool pass_on_shares; /* the checks that survive a change of machine are enough for a pass */
 } Policy;
 
-#define POLICY_DEFAULT ((Policy){.total = 0.05, .symbol = 0.10, .floor = 0.005, .memory = 0.10})
+#define POLICY_UNSET ((Policy){.total = NAN, .symbol = NAN, .floor = NAN, .memory = NAN})
+
+/* `policy` with each tolerance that `stronger` gives in place of its own. */
+Policy policy_overridden(const Policy *policy, const Policy *stronger);
+
+/* With defaults for the tolerances that are not given: tight ones for exact counts. */
+Policy policy_settled(const Policy *policy, bool exact);

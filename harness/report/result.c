@@ -43,16 +43,6 @@ WorkloadResult *result_add_workload(Result *result, const char *name)
     return workload;
 }
 
-void result_note(Result *result, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(result->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(result->notes, g_steal_pointer(&note));
-}
-
 const CostVector *workload_result_costs(const WorkloadResult *workload, Side side,
                                         ThreadState state)
 {

@@ -49,7 +49,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 WorkloadResult *result_add_workload(Result *result, const char *name);
 
 /* Adds a sentence to the notes, unless it is there already. */
-void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define result_note(result, ...) notes_add((result)->notes, __VA_ARGS__)
 
 /* One side's costs of running or of waiting; NULL where it has none. */
 const CostVector *workload_result_costs(const WorkloadResult *workload, Side side,

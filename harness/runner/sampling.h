@@ -5,9 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define SAMPLER_IMPORT "import"
+
 /* As a wish, NULL and 0 ask for the default. Strings are owned. */
 typedef struct {
-    char *sampler; /* a name in the table of samplers; "import" for a profile recorded elsewhere */
+    char *sampler; /* a name in the table of samplers, or SAMPLER_IMPORT */
     char *event;
     uint32_t rate_hz;
     bool kernel_visible;

@@ -67,7 +67,7 @@ static void append_cpu(GString *name, const char *cpuinfo)
 
 char *machine_name_for(const char *architecture, const char *cpuinfo, const Sampling *sampling)
 {
-    const bool imported = g_strcmp0(sampling->sampler, "import") == 0;
+    const bool imported = g_strcmp0(sampling->sampler, SAMPLER_IMPORT) == 0;
     const bool timed_here = !imported && g_strcmp0(sampling->sampler, "callgrind") != 0;
     GString *name = g_string_new(NULL);
     if (!imported)

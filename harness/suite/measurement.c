@@ -1,5 +1,34 @@
 #include "harness/suite/measurement.h"
 
+#include "harness/suite/machine.h"
+
+Measurement *measurement_new(const Profile *profile, const Workload *workload,
+                             const Sampling *sampling)
+{
+    Measurement *measurement = g_new0(Measurement, 1);
+    measurement->sampling = sampling ? *sampling : (Sampling){0};
+    measurement->sampling.sampler = g_strdup(sampling ? sampling->sampler : SAMPLER_IMPORT);
+    measurement->sampling.event = g_strdup(sampling ? sampling->event : profile->event);
+    measurement->machine = machine_name(&measurement->sampling);
+    measurement->work_hash = workload_hash(workload);
+
+    CostView view = {.focus = (const char *const *)workload->focus,
+                     .processes = (const char *const *)workload->processes,
+                     .threads = (const char *const *)workload->threads};
+    measurement->running = costs_from_profile(profile, &view);
+    if (measurement->running->runs > 0 && profile_run(profile, 0)->wall_ns > 0 && !profile->exact) {
+        view.state = STATE_WAITING;
+        measurement->waiting = costs_from_profile(profile, &view);
+        profile_set_event(measurement->waiting->table, "wall", UNIT_NANOSECONDS);
+    }
+    return measurement;
+}
+
+bool measurement_is_imported(const Measurement *measurement)
+{
+    return g_strcmp0(measurement->sampling.sampler, SAMPLER_IMPORT) == 0;
+}
+
 void measurement_free(Measurement *measurement)
 {
     if (!measurement)

@@ -14,7 +14,7 @@ Workload *workload_new(const char *name, const char *const *command)
     Workload *workload = g_new0(Workload, 1);
     workload->name = g_strdup(name);
     workload->command = g_strdupv((char **)command);
-    workload->policy = POLICY_DEFAULT;
+    workload->policy = POLICY_UNSET;
     return workload;
 }
 

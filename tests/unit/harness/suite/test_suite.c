@@ -51,7 +51,7 @@ static void every_key_is_read(void **state)
                 workload->rate_hz == 999 && workload->policy.pass_on_shares);
     assert_near(workload->policy.total, 0.025, 1e-12);
     assert_near(workload->policy.memory, 0.3, 1e-12);
-    assert_near(workload->policy.symbol, 0.1, 1e-12);
+    assert_near(policy_settled(&workload->policy, false).symbol, 0.1, 1e-12);
     const SymbolRule *rules = (SymbolRule *)workload->policy.rules->data;
     assert_string_equal(rules[0].pattern, "z");
     assert_near(rules[0].max_share, 0.2, 1e-12);

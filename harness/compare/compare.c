@@ -1,0 +1,268 @@
+#include "harness/compare/compare.h"
+
+#include "harness/compare/findings.h"
+#include "harness/compare/method.h"
+#include "harness/compare/rules.h"
+#include "harness/compare/waits.h"
+
+#include <string.h>
+
+/* How alpha is shared. The tolerances guard the whole-run figures well, so they need little. */
+static const double SYMBOLS_PART = 0.6;
+static const double TOTAL_PART = 0.25;
+static const double WALL_PART = 0.1;
+static const double MEMORY_PART = 0.05;
+
+/* Waiting for a disk drifts more than computing does. */
+static const double WALL_DRIFT = 0.10;
+/* A huge page, or the kernel's batched counting, moves the peak by this much. */
+static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
+
+typedef struct {
+    const Question *question;
+    Sides sides;
+    Terms terms;
+    Comparison *comparison;
+    Standing standing;
+    bool more_to_name;
+    WholeGrowth total;
+} Trial;
+
+static void weigh(Trial *trial, Standing standing)
+{
+    trial->standing = MAX(trial->standing, standing);
+}
+
+static bool is_timed(const CostVector *costs)
+{
+    return strcmp(costs->table->unit, UNIT_NANOSECONDS) == 0;
+}
+
+static void settle_terms(Trial *trial)
+{
+    const Question *question = trial->question;
+    const Method method = trial->sides.method;
+    trial->terms = (Terms){
+        .method = method,
+        .policy = policy_settled(&question->policy, method == METHOD_EXACT),
+        .alpha = SYMBOLS_PART * question->alpha,
+        .machine_factor = 1,
+        .skip_kernel =
+            question->base->sampling.kernel_visible != question->new_side->sampling.kernel_visible,
+    };
+    if (method != METHOD_STORED && method != METHOD_SINGLE)
+        return;
+    if (is_timed(question->new_side->running) &&
+        !isnan(totals_change(&trial->sides, FIGURE_REFERENCE).change)) {
+        trial->terms.machine_factor = exp(totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value);
+        trial->comparison->machine_change = trial->terms.machine_factor - 1;
+    }
+}
+
+/* The total's growth in the direction of the evidence, without what the rules allow. */
+static WholeGrowth total_growth(const Trial *trial, const Diagnosis *diagnosis)
+{
+    const Evidence *evidence = diagnosis->evidence;
+    Estimate ratio = totals_log_ratio(&trial->sides, FIGURE_COST);
+    ratio.value -= log(trial->terms.machine_factor);
+    ratio.value *= evidence->from == SIDE_BASE ? 1 : -1;
+    ratio.value += log(fmax(1 - diagnosis->excused / evidence->total[evidence->to], 1e-6));
+    return (WholeGrowth){ratio, trial->terms.policy.total, standing_total_drift(&trial->terms),
+                         TOTAL_PART * trial->question->alpha};
+}
+
+static void judge_costs(Trial *trial, const Evidence *evidence)
+{
+    Comparison *comparison = trial->comparison;
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(evidence);
+    Standing total = STANDING_CLEAR;
+    if (trial->terms.method != METHOD_SHARES) {
+        trial->total = total_growth(trial, diagnosis);
+        total = standing_of_whole(&trial->total);
+        comparison->total_sensitivity = standing_whole_sensitivity(&trial->total);
+    }
+    diagnosis_find_causes(diagnosis, total == STANDING_GREW);
+    weigh(trial, total);
+    weigh(trial, diagnosis->worst);
+    trial->more_to_name = diagnosis->whole_run || diagnosis->suspect != NO_ID;
+    comparison->symbol_sensitivity = diagnosis->sensitivity;
+    findings_add_causes(comparison, diagnosis, FINDING_REGRESSION);
+    weigh(trial, findings_add_excesses(comparison, evidence));
+    if (trial->question->interim)
+        return;
+    if (comparison->findings->len == 0 && diagnosis->suspect != NO_ID)
+        notes_add(comparison->notes,
+                  "%s may have grown, but that is not proven. More runs would tell.",
+                  evidence->pairing->pairs[diagnosis->suspect].symbol->name);
+    findings_add_moves(comparison, diagnosis);
+}
+
+static void find_improvements(Trial *trial, const Pairing *pairing)
+{
+    g_autoptr(Evidence) backwards = evidence_new(pairing, &trial->terms, SIDE_NEW);
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(backwards);
+    const WholeGrowth total = total_growth(trial, diagnosis);
+    diagnosis_find_causes(diagnosis, standing_of_whole(&total) == STANDING_GREW);
+    findings_add_causes(trial->comparison, diagnosis, FINDING_IMPROVEMENT);
+}
+
+/* A noisy wall time or peak asks for more runs only when it seems to have grown. */
+static Standing judge_whole(Trial *trial, const WholeGrowth *growth)
+{
+    const Standing standing = standing_of_whole(growth);
+    const bool seems = expm1(growth->log_ratio.value) > fmax(growth->tolerance, growth->drift);
+    if (standing != STANDING_GREW)
+        weigh(trial, seems ? standing : STANDING_CLEAR);
+    return standing;
+}
+
+static double cpu_time_growth(const Trial *trial)
+{
+    if (is_timed(trial->sides.running[SIDE_NEW]))
+        return trial->comparison->total.new_value - trial->comparison->total.base;
+    const Run base = costs_mean_run(trial->sides.running[SIDE_BASE]);
+    const Run after = costs_mean_run(trial->sides.running[SIDE_NEW]);
+    return after.user_ns + after.system_ns - base.user_ns - base.system_ns;
+}
+
+/* `excused`: the growth of CPU time that needs no further finding. */
+static void judge_wall(Trial *trial, Figure figure, double excused)
+{
+    Comparison *comparison = trial->comparison;
+    const Change wall = comparison->wall = totals_change(&trial->sides, figure);
+    if (isnan(wall.change))
+        return;
+    const double drift = standing_total_drift(&trial->terms);
+    WholeGrowth growth = {totals_log_ratio(&trial->sides, figure), trial->terms.policy.total,
+                          drift > 0 ? drift + WALL_DRIFT : 0, WALL_PART * trial->question->alpha};
+    growth.log_ratio.value += log(fmax(1 - excused / wall.new_value, 1e-6));
+    if (judge_whole(trial, &growth) == STANDING_GREW) {
+        if (!waits_add_findings(comparison, &trial->sides, &trial->terms, false))
+            comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_WAIT)->cost = wall;
+        return;
+    }
+    /* A new wait, like a new function, need only pass the floor. */
+    growth.tolerance = trial->terms.policy.floor;
+    if (standing_of_whole(&growth) == STANDING_GREW)
+        waits_add_findings(comparison, &trial->sides, &trial->terms, true);
+}
+
+static void judge_memory(Trial *trial)
+{
+    Comparison *comparison = trial->comparison;
+    const Change memory = comparison->memory = totals_change(&trial->sides, FIGURE_MEMORY);
+    if (isnan(memory.change))
+        return;
+    WholeGrowth growth = {totals_log_ratio(&trial->sides, FIGURE_MEMORY),
+                          fmax(trial->terms.policy.memory, MEMORY_FLOOR / memory.base), 0,
+                          MEMORY_PART * trial->question->alpha};
+    if (judge_whole(trial, &growth) == STANDING_GREW)
+        comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_MEMORY)->cost = memory;
+    growth.log_ratio.value = -growth.log_ratio.value;
+    growth.tolerance = fmax(trial->terms.policy.memory, MEMORY_FLOOR / memory.new_value);
+    if (!trial->question->interim && standing_of_whole(&growth) == STANDING_GREW)
+        comparison_add_finding(comparison, FINDING_IMPROVEMENT, METRIC_MEMORY)->cost = memory;
+}
+
+static void judge_whole_runs(Trial *trial)
+{
+    const Question *question = trial->question;
+    const Method method = trial->terms.method;
+    if (method == METHOD_SHARES || question->base->running->table->exact || question->narrowed)
+        return;
+    /* Whatever CPU time added to the wall time has been judged as CPU time. */
+    const double excused = fmax(cpu_time_growth(trial), 0);
+    if (!question->focused) {
+        judge_wall(trial, FIGURE_WALL, excused);
+        judge_memory(trial);
+    } else if (is_timed(question->new_side->running)) {
+        judge_wall(trial, FIGURE_WALL_IN_VIEW, excused);
+    }
+}
+
+/* NULL, or why the lack of a regression is no pass. */
+static char *doubt(const Trial *trial)
+{
+    const Measurement *sides[] = {trial->question->base, trial->question->new_side};
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        g_autofree char *flaw = method_flaw(sides[side]);
+        if (flaw)
+            return g_strdup_printf("The %s profile %s", side == SIDE_BASE ? "base" : "new", flaw);
+    }
+    if (trial->terms.method == METHOD_SHARES)
+        return trial->terms.policy.pass_on_shares
+                   ? NULL
+                   : g_strdup("No share of the run blew up, but only shares can be compared here, "
+                              "and they hide smaller regressions.");
+    if (trial->terms.method == METHOD_SINGLE && !measurement_is_imported(sides[SIDE_NEW]))
+        return g_strdup_printf("Too little evidence: it takes at least %d runs to know the noise.",
+                               FEWEST_RUNS);
+    if (standing_is_bounded(&trial->total))
+        return NULL;
+    return g_strdup_printf("Too little evidence: the total may have grown by as much as %.0f%%. "
+                           "Measure for longer, or on a quieter machine.",
+                           100 * fmin(expm1(estimate_bound(trial->total.log_ratio, 0.99)), 99.99));
+}
+
+static void decide(Trial *trial)
+{
+    Comparison *comparison = trial->comparison;
+    for (guint i = 0; i < comparison->findings->len; i++)
+        if (((const Finding *)comparison->findings->pdata[i])->kind == FINDING_REGRESSION) {
+            comparison->verdict = VERDICT_REGRESSION;
+            trial->standing = STANDING_GREW;
+            return;
+        }
+    comparison->reason = doubt(trial);
+    comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+    if (trial->standing == STANDING_GREW ||
+        (trial->terms.method != METHOD_SHARES && !standing_is_bounded(&trial->total)))
+        trial->standing = STANDING_UNDECIDED;
+}
+
+static void hold_trial(Trial *trial)
+{
+    const Question *question = trial->question;
+    Comparison *comparison = trial->comparison;
+    const CostVector *after = question->new_side->running;
+    const bool shares = trial->sides.method == METHOD_SHARES;
+    comparison->method = trial->sides.method;
+    comparison->unit = g_strdup(shares ? UNIT_PERCENT : after->table->unit);
+    comparison->per_operation = !shares && costs_mean_run(after).operations > 0;
+    if (!shares)
+        comparison->total = totals_change(&trial->sides, FIGURE_COST);
+    settle_terms(trial);
+
+    g_autoptr(Pairing) pairing = pairing_new(question->base->running, after);
+    g_autoptr(Evidence) evidence = evidence_new(pairing, &trial->terms, SIDE_BASE);
+    judge_costs(trial, evidence);
+    judge_whole_runs(trial);
+    if (!question->interim) {
+        if (!shares)
+            find_improvements(trial, pairing);
+        rules_note_unmatched(&question->policy, pairing, comparison);
+        findings_finish(comparison, evidence);
+    }
+    decide(trial);
+}
+
+Comparison *compare(const Question *question, Outlook *outlook)
+{
+    Trial trial = {
+        .question = question,
+        .sides = {.running = {question->base->running, question->new_side->running},
+                  .waiting = {question->base->waiting, question->new_side->waiting}},
+        .comparison = comparison_new(),
+    };
+    trial.comparison->reason =
+        method_choose(question->base, question->new_side, question->paired, &trial.sides.method);
+    if (trial.comparison->reason) {
+        trial.comparison->unit = g_strdup(question->new_side->running->table->unit);
+        trial.standing = STANDING_LIKELY;
+    } else {
+        hold_trial(&trial);
+    }
+    if (outlook)
+        *outlook = (Outlook){trial.standing, trial.more_to_name};
+    return trial.comparison;
+}

@@ -1,0 +1,351 @@
+#include "harness/compare/evidence.h"
+
+#include <string.h>
+
+/* A few runs can agree by luck. Their variance is therefore pooled with what sampling alone would
+ * give plus a usual unsteadiness, as if that had been seen in a few more runs. */
+static const double PRIOR_FREEDOM = 3;
+static const double PRIOR_UNSTEADINESS = 0.08;
+static const double KNOWN_FREEDOM = 1e4;
+
+static const double MOOD_LEAST_SHARE = 0.01;
+static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
+static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
+static const double MOST_CLAIM = 0.05;      /* above this share, the tolerance is the harder test */
+static const double NEGLIGIBLE = 0.05;
+
+enum {
+    MOOD_FEWEST_SYMBOLS = 4
+};
+
+bool is_negligible(double part, double whole)
+{
+    return part < NEGLIGIBLE * whole;
+}
+
+double evidence_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive)
+{
+    return evidence->factor[side] * pairing_cost(evidence->pairing, pair, side, inclusive);
+}
+
+/* What pruning may have hidden of a symbol on the earlier side. */
+static double hidden_before(const Evidence *evidence, PairId pair)
+{
+    const Side side = evidence->from;
+    if (evidence->pairing->pairs[pair].id[side] != NO_ID)
+        return 0;
+    return evidence->factor[side] * evidence->pairing->costs[side]->pruned_below;
+}
+
+static bool is_remainder(const Evidence *evidence, PairId pair)
+{
+    return strcmp(evidence->pairing->pairs[pair].symbol->name, SYMBOL_REMAINDER) == 0;
+}
+
+double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    if (is_remainder(evidence, pair))
+        return 0;
+    return evidence_cost(evidence, pair, evidence->to, inclusive) -
+           evidence_cost(evidence, pair, evidence->from, inclusive);
+}
+
+static bool is_only_on(const Evidence *evidence, PairId pair, Side side)
+{
+    const Side other = side == SIDE_BASE ? SIDE_NEW : SIDE_BASE;
+    const double cost = evidence_cost(evidence, pair, side, true);
+    const double hidden = evidence->factor[other] * evidence->pairing->costs[other]->pruned_below;
+    if (is_remainder(evidence, pair))
+        return false;
+    if (evidence->pairing->pairs[pair].id[other] == NO_ID)
+        return cost > hidden;
+    return is_negligible(evidence_cost(evidence, pair, other, true), cost);
+}
+
+bool evidence_appeared(const Evidence *evidence, PairId pair)
+{
+    return is_only_on(evidence, pair, evidence->to);
+}
+
+bool evidence_vanished(const Evidence *evidence, PairId pair)
+{
+    return is_only_on(evidence, pair, evidence->from);
+}
+
+static double batch_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive,
+                         uint32_t batch)
+{
+    const SymbolId id = evidence->pairing->pairs[pair].id[side];
+    if (id == NO_ID)
+        return 0;
+    const SymbolCost *cost = &evidence->pairing->costs[side]->symbols[id];
+    return evidence->factor[side] *
+           (inclusive ? cost->inclusive_by_batch : cost->self_by_batch)[batch];
+}
+
+static double runs_per_batch(const CostVector *costs)
+{
+    return (double)costs->runs / costs->batch_count;
+}
+
+static double prior_variance(const Evidence *evidence, Side side, double cost)
+{
+    const CostVector *costs = evidence->pairing->costs[side];
+    const double quantum = evidence->quantum[side];
+    /* With a single run, the allowance for drift stands in for the unsteadiness. */
+    const double unsteady = costs->batch_count > 1 ? PRIOR_UNSTEADINESS * cost : 0;
+    return (quantum * fmax(cost, quantum / costs->runs) + unsteady * unsteady) /
+           runs_per_batch(costs);
+}
+
+double evidence_sampling_error(const Evidence *evidence, const double cost[SIDE_COUNT])
+{
+    double variance = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        variance += evidence->quantum[side] * cost[side] / evidence->pairing->costs[side]->runs;
+    return sqrt(variance);
+}
+
+static Estimate estimate_growth(const Evidence *evidence, PairId pair, bool inclusive, bool scaled)
+{
+    const double difference = evidence_difference(evidence, pair, inclusive);
+    if (evidence->terms.method == METHOD_EXACT)
+        return (Estimate){difference, 0, KNOWN_FREEDOM};
+
+    double values[SIDE_COUNT][COSTS_MOST_BATCHES] = {{0}};
+    double prior[SIDE_COUNT];
+    Estimate means[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const uint32_t count = evidence->pairing->costs[side]->batch_count;
+        const double common = side == evidence->to ? 1 + evidence->common.value : 1;
+        for (uint32_t b = 0; b < count; b++)
+            values[side][b] = batch_cost(evidence, pair, side, inclusive, b) /
+                              (scaled ? evidence->mood[side][b] * common : 1);
+        prior[side] =
+            prior_variance(evidence, side, evidence_cost(evidence, pair, side, inclusive));
+        means[side] = estimate_mean(values[side], count, prior[side],
+                                    count > 1 ? PRIOR_FREEDOM : KNOWN_FREEDOM);
+    }
+    if (evidence->terms.method != METHOD_INTERLEAVED)
+        return estimate_difference(means[evidence->to], means[evidence->from]);
+
+    const uint32_t count = evidence->pairing->costs[SIDE_BASE]->batch_count;
+    for (uint32_t b = 0; b < count; b++)
+        values[evidence->to][b] -= values[evidence->from][b];
+    return estimate_mean(values[evidence->to], count, prior[SIDE_BASE] + prior[SIDE_NEW],
+                         PRIOR_FREEDOM);
+}
+
+Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    const double hidden =
+        fmin(hidden_before(evidence, pair), evidence_cost(evidence, pair, evidence->to, inclusive));
+    Growth growth = {
+        .before = evidence_cost(evidence, pair, evidence->from, inclusive) + hidden,
+        .raw = estimate_growth(evidence, pair, inclusive, false),
+        .scaled = estimate_growth(evidence, pair, inclusive, true),
+    };
+    growth.raw.value -= hidden;
+    growth.scaled.value -= hidden;
+    return growth;
+}
+
+Estimate evidence_share(const Evidence *evidence, PairId pair, Side side)
+{
+    const CostVector *costs = evidence->pairing->costs[side];
+    const double cost = evidence_cost(evidence, pair, side, false);
+    const double share = cost / evidence->total[side];
+    double residuals[COSTS_MOST_BATCHES];
+    for (uint32_t b = 0; b < costs->batch_count; b++)
+        residuals[b] = batch_cost(evidence, pair, side, false, b) -
+                       share * evidence->factor[side] * costs->batches[b].total;
+    const Estimate spread =
+        estimate_mean(residuals, costs->batch_count, prior_variance(evidence, side, cost),
+                      costs->batch_count > 1 ? PRIOR_FREEDOM : KNOWN_FREEDOM);
+    return (Estimate){share, spread.error / evidence->total[side], spread.freedom};
+}
+
+Change evidence_change(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    /* Shares are reported as shares; times as the clock gave them, whatever the machine's speed. */
+    Evidence plain = *evidence;
+    plain.from = SIDE_BASE;
+    plain.to = SIDE_NEW;
+    if (evidence->terms.method != METHOD_SHARES)
+        plain.factor[SIDE_BASE] = plain.factor[SIDE_NEW] = 1;
+    Change change = CHANGE_UNKNOWN;
+    change.base = evidence_cost(&plain, pair, SIDE_BASE, inclusive);
+    change.new_value = evidence_cost(&plain, pair, SIDE_NEW, inclusive);
+    if (change.base <= 0)
+        return change;
+    const double ratio = change.new_value / change.base;
+    change.change = change.low = change.high = ratio - 1;
+    if (evidence->terms.method == METHOD_EXACT)
+        return change;
+
+    /* The delta method: the error of new − ratio × base, in units of the base. */
+    plain.factor[SIDE_BASE] *= ratio;
+    plain.quantum[SIDE_BASE] *= ratio;
+    Estimate spread = estimate_growth(&plain, pair, inclusive, false);
+    spread.value = 0;
+    const double reach = estimate_bound(spread, 0.975) / change.base;
+    change.low = ratio > 0 ? ratio * exp(-reach / ratio) - 1 : -1;
+    change.high = ratio + reach - 1;
+    return change;
+}
+
+static double larger_cost(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    return fmax(evidence_cost(evidence, pair, SIDE_BASE, inclusive),
+                evidence_cost(evidence, pair, SIDE_NEW, inclusive));
+}
+
+bool evidence_is_tested(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    const double cost = larger_cost(evidence, pair, inclusive);
+    if (cost <= evidence->floor || is_remainder(evidence, pair))
+        return false;
+    /* Unlike tools and machines leave out different frames, but agree on the leaf. */
+    if (inclusive && evidence->terms.method == METHOD_SHARES)
+        return false;
+    return !inclusive || cost - larger_cost(evidence, pair, false) > evidence->floor / 10;
+}
+
+/* Alpha is shared by size, so that hundreds of tiny symbols do not blunt the tests that matter.
+ * The sum of the two sides says nothing about their difference, so this keeps the error rate. */
+static double claim(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    const double share = (evidence_cost(evidence, pair, SIDE_BASE, inclusive) +
+                          evidence_cost(evidence, pair, SIDE_NEW, inclusive)) /
+                         (evidence->total[SIDE_BASE] + evidence->total[SIDE_NEW]);
+    return fmin(share, MOST_CLAIM) / (inclusive ? 2 : 1);
+}
+
+double evidence_alpha(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    const double own = claim(evidence, pair, inclusive);
+    return evidence->terms.alpha * own / fmax(evidence->claims, own);
+}
+
+/* A cost that tells the mood. */
+typedef struct {
+    PairId pair;
+    bool inclusive;
+} Witness;
+
+static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witnesses,
+                          GArray *weights)
+{
+    for (PairId pair = 0; pair < evidence->pairing->count; pair++) {
+        double share = 1;
+        bool enough = evidence_is_tested(evidence, pair, inclusive);
+        for (Side side = 0; enough && side < SIDE_COUNT; side++) {
+            const double cost = evidence_cost(evidence, pair, side, inclusive);
+            share = fmin(share, cost / evidence->total[side]);
+            enough = cost > 0 && cost * runs_per_batch(evidence->pairing->costs[side]) >=
+                                     MOOD_LEAST_SAMPLES * evidence->quantum[side];
+        }
+        if (!enough || share < MOOD_LEAST_SHARE || (inclusive && share > 0.5))
+            continue;
+        const Witness witness = {pair, inclusive};
+        const double weight = fmin(share, MOOD_MOST_WEIGHT);
+        g_array_append_val(witnesses, witness);
+        g_array_append_val(weights, weight);
+    }
+}
+
+/* The usual ratio of a batch of `side` to its mean, or for NO_ID, of `side` to the earlier side. */
+static double usual_ratio(const Evidence *evidence, const GArray *witnesses, const GArray *weights,
+                          Side side, uint32_t batch)
+{
+    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
+        return 1;
+    g_autofree double *ratios = g_new(double, witnesses->len);
+    for (guint i = 0; i < witnesses->len; i++) {
+        const Witness *w = &g_array_index(witnesses, Witness, i);
+        const double mean = evidence_cost(evidence, w->pair, side, w->inclusive);
+        ratios[i] = batch == NO_ID
+                        ? mean / evidence_cost(evidence, w->pair, evidence->from, w->inclusive)
+                        : batch_cost(evidence, w->pair, side, w->inclusive, batch) / mean;
+    }
+    const double ratio = weighted_middle(ratios, &g_array_index(weights, double, 0), weights->len);
+    return ratio > 0 ? ratio : 1;
+}
+
+static void find_mood(Evidence *evidence)
+{
+    g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
+    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
+    add_witnesses(evidence, false, witnesses, weights);
+    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
+        add_witnesses(evidence, true, witnesses, weights);
+
+    Estimate means[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const uint32_t count = evidence->pairing->costs[side]->batch_count;
+        double *mood = evidence->mood[side] = g_new0(double, COSTS_MOST_BATCHES);
+        for (uint32_t b = 0; b < count; b++)
+            mood[b] = usual_ratio(evidence, witnesses, weights, side, b);
+        means[side] = estimate_mean(mood, count, 0, 0);
+        for (uint32_t b = 0; b < count; b++)
+            mood[b] /= means[side].value;
+    }
+    evidence->common = estimate_difference(means[evidence->to], means[evidence->from]);
+    if (evidence->terms.method == METHOD_INTERLEAVED) {
+        double differences[COSTS_MOST_BATCHES];
+        for (uint32_t b = 0; b < COSTS_MOST_BATCHES; b++)
+            differences[b] = evidence->mood[SIDE_NEW][b] - evidence->mood[SIDE_BASE][b];
+        evidence->common =
+            estimate_mean(differences, evidence->pairing->costs[SIDE_BASE]->batch_count, 0, 0);
+    }
+    evidence->common.value = usual_ratio(evidence, witnesses, weights, evidence->to, NO_ID) - 1;
+}
+
+/* Where a source does not count its samples, its lightest stack is taken for one. */
+static double sample_weight(const CostVector *costs)
+{
+    if (costs->table->exact)
+        return 0;
+    if (costs->samples > 0)
+        return costs->total * costs->runs / costs->samples;
+    double lightest = costs->total;
+    for (StackId id = 0; id < costs->table->stacks->len; id++)
+        if (profile_stack(costs->table, id)->weight > 0)
+            lightest = fmin(lightest, profile_stack(costs->table, id)->weight);
+    const double plenty = 1000;
+    return fmin(lightest, costs->total / plenty) * costs->runs;
+}
+
+Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from)
+{
+    Evidence *evidence = g_new0(Evidence, 1);
+    evidence->pairing = pairing;
+    evidence->terms = *terms;
+    evidence->from = from;
+    evidence->to = from == SIDE_BASE ? SIDE_NEW : SIDE_BASE;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const CostVector *costs = pairing->costs[side];
+        evidence->factor[side] = side == SIDE_NEW ? 1 / terms->machine_factor : 1;
+        if (terms->method == METHOD_SHARES)
+            evidence->factor[side] = 100 / costs->total;
+        evidence->total[side] = evidence->factor[side] * costs->total;
+        evidence->quantum[side] = evidence->factor[side] * sample_weight(costs);
+    }
+    evidence->floor =
+        terms->policy.floor * fmax(evidence->total[SIDE_BASE], evidence->total[SIDE_NEW]);
+    for (PairId pair = 0; pair < pairing->count; pair++)
+        for (int inclusive = 0; inclusive <= 1; inclusive++)
+            if (evidence_is_tested(evidence, pair, inclusive))
+                evidence->claims += claim(evidence, pair, inclusive);
+    find_mood(evidence);
+    return evidence;
+}
+
+void evidence_free(Evidence *evidence)
+{
+    if (!evidence)
+        return;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_free(evidence->mood[side]);
+    g_free(evidence);
+}

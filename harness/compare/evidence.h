@@ -1,0 +1,71 @@
+/* Estimates how much each symbol's cost differs between the two sides, and with what error. */
+#pragma once
+
+#include "harness/compare/comparison.h"
+#include "harness/compare/policy.h"
+#include "harness/compare/statistics.h"
+
+/* The terms on which two sides are compared. */
+typedef struct {
+    Method method;
+    Policy policy;
+    double alpha;          /* the chance of a false alarm that this look at the data may spend */
+    double machine_factor; /* how much longer the reference work takes on the new side */
+    bool skip_kernel;      /* only one side saw the kernel */
+} Terms;
+
+/* One cost of one symbol. Figures are per run, after Evidence.factor. */
+typedef struct {
+    double before;
+    Estimate raw;    /* of after minus before */
+    Estimate scaled; /* the same, without what all symbols share */
+} Growth;
+
+/* An improvement is a regression read backwards, so evidence runs `from` either side `to` the
+ * other. It borrows the pairing. */
+typedef struct {
+    const Pairing *pairing;
+    Terms terms;
+    Side from;
+    Side to;
+    double factor[SIDE_COUNT]; /* makes a side's costs comparable with the other's */
+    double total[SIDE_COUNT];
+    double quantum[SIDE_COUNT]; /* the weight of one sample, in a single run */
+    double *mood[SIDE_COUNT];   /* by batch: how dear most symbols were, against their means */
+    Estimate common;            /* the relative change that most symbols share */
+    double floor;               /* growth below this never counts */
+    double claims;              /* the sum of all symbols' claims on alpha */
+} Evidence;
+
+Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from);
+void evidence_free(Evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
+
+double evidence_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive);
+
+/* After minus before, with no statistics. */
+double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive);
+
+Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive);
+
+/* A symbol's self cost as a part of one side's total. */
+Estimate evidence_share(const Evidence *evidence, PairId pair, Side side);
+
+/* The error of a difference between two costs that comes from sampling alone. */
+double evidence_sampling_error(const Evidence *evidence, const double cost[SIDE_COUNT]);
+
+/* Whether this cost is large enough to be tested, and is not just the self cost again. */
+bool evidence_is_tested(const Evidence *evidence, PairId pair, bool inclusive);
+
+/* The part of alpha that one test of this cost may spend. */
+double evidence_alpha(const Evidence *evidence, PairId pair, bool inclusive);
+
+/* Whether a symbol is next to absent from one side, and not from the other. */
+bool evidence_appeared(const Evidence *evidence, PairId pair);
+bool evidence_vanished(const Evidence *evidence, PairId pair);
+
+/* Whether `part` is next to nothing beside `whole`. */
+bool is_negligible(double part, double whole);
+
+/* The mean costs of base and new as measured, with the interval of their change. */
+Change evidence_change(const Evidence *evidence, PairId pair, bool inclusive);

@@ -1,0 +1,133 @@
+#include "harness/compare/method.h"
+
+#include "harness/compare/looks.h"
+#include "harness/compare/totals.h"
+
+#include <string.h>
+
+static const double MOST_LOST = 0.2;
+static const double WIDEST_BASELINE = 0.2;
+
+enum {
+    FEWEST_IMPORTED_SAMPLES = 30
+};
+
+/* Events that all measure where the time goes; "" is a source that does not say. */
+static const char *const CLOCKS[] = {"cpu-clock", "task-clock"};
+static const char *const OTHER_TIMES[] = {"",        "cycles", "cpu-cycles", "ref-cycles", "cpu",
+                                          "samples", "wall",   "time",       "threads"};
+
+/* Without its PMU and modifiers: "cpu_core/cycles/P" and "cycles:u" are "cycles". */
+static char *plain_event(const char *event)
+{
+    const char *slash = strchr(event, '/');
+    const char *name = slash && slash[1] ? slash + 1 : event;
+    const char *colon = strrchr(name, ':');
+    size_t length = strcspn(name, "/");
+    if (colon && strspn(colon + 1, "ukhIGHpPSDWebR") == strlen(colon + 1))
+        length = MIN(length, (size_t)(colon - name));
+    return g_ascii_strdown(name, (gssize)length);
+}
+
+static bool is_among(const char *event, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(event, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_clock(const char *event)
+{
+    return is_among(event, CLOCKS, G_N_ELEMENTS(CLOCKS));
+}
+
+static bool is_time(const char *event)
+{
+    return is_clock(event) || is_among(event, OTHER_TIMES, G_N_ELEMENTS(OTHER_TIMES));
+}
+
+static const char *described(const Profile *table)
+{
+    return *table->event ? table->event : table->unit;
+}
+
+static bool is_per_operation(const CostVector *costs)
+{
+    return costs_mean_run(costs).operations > 0;
+}
+
+char *method_choose(const Measurement *base, const Measurement *new_side, bool paired,
+                    Method *method)
+{
+    const CostVector *before = base->running;
+    const CostVector *after = new_side->running;
+    if (before->total <= 0 || after->total <= 0)
+        return g_strdup_printf("The %s side has no cost to compare. If `focus`, `processes` or "
+                               "`threads` is set, check that it matches something.",
+                               before->total <= 0 ? "base" : "new");
+
+    g_autofree char *old_event = plain_event(before->table->event);
+    g_autofree char *new_event = plain_event(after->table->event);
+    const bool same_event =
+        strcmp(old_event, new_event) == 0 || (is_clock(old_event) && is_clock(new_event));
+    if (!same_event && !(is_time(old_event) && is_time(new_event)))
+        return g_strdup_printf("The base counts %s and the new side %s, which are unlike units. "
+                               "Measure both with the same event.",
+                               described(before->table), described(after->table));
+
+    if (!same_event || g_strcmp0(base->machine, new_side->machine) != 0 ||
+        strcmp(before->table->unit, after->table->unit) != 0 ||
+        strcmp(after->table->unit, UNIT_PERCENT) == 0 || before->table->thread_dump ||
+        after->table->thread_dump || is_per_operation(before) != is_per_operation(after))
+        *method = METHOD_SHARES;
+    else if (before->table->exact && after->table->exact && !is_time(new_event))
+        *method = METHOD_EXACT;
+    else if (MIN(before->batch_count, after->batch_count) < FEWEST_RUNS)
+        *method = METHOD_SINGLE;
+    else
+        *method = paired && before->runs == after->runs ? METHOD_INTERLEAVED : METHOD_STORED;
+    return NULL;
+}
+
+char *method_flaw(const Measurement *measurement)
+{
+    if (measurement->running->table->damaged)
+        return g_strdup("is cut off or has lines that could not be read. Record or copy it again.");
+    const Run run = costs_mean_run(measurement->running);
+    if (run.lost > MOST_LOST * (run.samples + run.lost))
+        return g_strdup_printf("lost %.0f%% of its samples. Lower --rate, or raise the limit on "
+                               "locked memory (ulimit -l).",
+                               100 * run.lost / (run.samples + run.lost));
+    return NULL;
+}
+
+char *method_baseline_flaw(const Measurement *measurement)
+{
+    const CostVector *costs = measurement->running;
+    char *flaw = method_flaw(measurement);
+    if (flaw)
+        return flaw;
+    if (costs->total <= 0)
+        return g_strdup("holds no cost. If `focus`, `processes` or `threads` is set, check that it "
+                        "matches something.");
+    if (costs->table->exact)
+        return NULL;
+    if (measurement_is_imported(measurement))
+        return costs->samples > 0 && costs->samples < FEWEST_IMPORTED_SAMPLES
+                   ? g_strdup_printf("has only %.0f samples, and a baseline needs %d. Record for "
+                                     "longer.",
+                                     costs->samples, FEWEST_IMPORTED_SAMPLES)
+                   : NULL;
+    if (costs->runs < FEWEST_ROUNDS)
+        return g_strdup_printf("has only %u runs, and a baseline needs %d. Measure with more.",
+                               costs->runs, FEWEST_ROUNDS);
+    const Sides sides = {.running = {costs, costs}, .method = METHOD_STORED};
+    const double reach = expm1(estimate_bound(totals_log_ratio(&sides, FIGURE_COST), 0.975));
+    return reach > WIDEST_BASELINE
+               ? g_strdup_printf(
+                     "varies so much that it would differ from a repeat of itself by up "
+                     "to %.0f%%. Measure for longer, or on a quieter machine.",
+                     100 * reach)
+               : NULL;
+}

@@ -1,0 +1,180 @@
+#include "harness/compare/standing.h"
+
+#include "analyzers/profile/identity.h"
+#include "harness/compare/rules.h"
+
+#include <string.h>
+
+/* How far costs drift between two batches of runs of one program, as a part of themselves. */
+static const struct {
+    double total;
+    double symbol;
+    double kernel;
+} DRIFT[] = {
+    [METHOD_INTERLEAVED] = {0, 0, 0},     [METHOD_STORED] = {0.15, 0.20, 0.50},
+    [METHOD_SINGLE] = {0.25, 0.30, 0.50}, [METHOD_EXACT] = {0, 0, 0},
+    [METHOD_SHARES] = {0, 0, 0},
+};
+
+/* A blow-up of share multiplies a symbol's odds against the rest, and takes a good part of the run.
+ */
+static const double BLOW_UP_ODDS = 4;
+static const double BLOW_UP_POINTS = 10;
+
+static const double CLEAR_CONFIDENCE = 0.95;
+static const double LIKELY_CONFIDENCE = 0.99;
+static const double SUSPECT_P = 0.02;
+static const double RAW_P = 0.01;
+static const double POWER = 0.9;
+static const double BOUND_IN_TOLERANCES = 3;
+static const double BOUND_IN_DRIFTS = 2;
+
+static bool is_kernel(const Symbol *symbol)
+{
+    return identity_is_kernel(symbol->object) || strcmp(symbol->name, SYMBOL_UNSAMPLED) == 0 ||
+           strcmp(symbol->name, SYMBOL_UNSAMPLED_KERNEL) == 0;
+}
+
+/* The reference work is only roughly like the workload, so half of its change is in doubt. */
+static double machine_doubt(const Terms *terms)
+{
+    return fabs(log(terms->machine_factor)) / 2;
+}
+
+double standing_total_drift(const Terms *terms)
+{
+    return DRIFT[terms->method].total + machine_doubt(terms);
+}
+
+/* The growth that needs no change of the program. */
+static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive, double before)
+{
+    const Terms *terms = &evidence->terms;
+    const bool kernel = is_kernel(evidence->pairing->pairs[pair].symbol);
+    if (kernel && terms->skip_kernel)
+        return INFINITY;
+    if (terms->method == METHOD_SHARES) {
+        const double blown = 100 * BLOW_UP_ODDS * before / (100 + (BLOW_UP_ODDS - 1) * before);
+        return fmax(blown - before, BLOW_UP_POINTS);
+    }
+    /* Stacks that were broken before and are whole now add to their outer frames. */
+    const double mended = evidence->pairing->costs[evidence->from]->broken_share -
+                          evidence->pairing->costs[evidence->to]->broken_share;
+    const double drift = kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol;
+    return (drift + machine_doubt(terms)) * before +
+           (inclusive ? fmax(mended, 0) * evidence->total[evidence->to] : 0);
+}
+
+double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
+{
+    const char *name = evidence->pairing->pairs[pair].symbol->name;
+    const SymbolRule rule = rules_for(&evidence->terms.policy, name);
+    if (rule.ignore)
+        return INFINITY;
+    const double tolerance = isnan(rule.tolerance) ? evidence->terms.policy.symbol : rule.tolerance;
+    return fmax(fmax(tolerance * before, evidence->floor),
+                symbol_drift(evidence, pair, inclusive, before));
+}
+
+/* Scaling removes noise, but may never add growth: when most symbols improve, the rest have not
+ * regressed. */
+static Estimate cautious(const Growth *growth)
+{
+    Estimate estimate = growth->scaled;
+    estimate.value = fmin(estimate.value, growth->raw.value);
+    return estimate;
+}
+
+static bool is_significant(const Evidence *evidence, const Growth *growth, double drift,
+                           double alpha)
+{
+    const Method method = evidence->terms.method;
+    if (method == METHOD_SHARES || method == METHOD_EXACT)
+        return estimate_p_above(growth->raw, drift) < alpha;
+    /* Unscaled, a symbol carries the drift of the machine as well as its own. */
+    if (estimate_p_above(growth->raw, 2 * drift) < alpha / 2)
+        return true;
+    /* After a real improvement of most symbols, they no longer tell the mood. */
+    Estimate improvement = evidence->common;
+    improvement.value = -improvement.value;
+    if (method == METHOD_INTERLEAVED && estimate_p_above(improvement, 0) < RAW_P)
+        return false;
+    return estimate_p_above(growth->raw, 0) < RAW_P &&
+           estimate_p_above(cautious(growth), drift) < alpha / 2;
+}
+
+/* The standing of a growth that is not proven. */
+static Standing unproven(Estimate estimate, double threshold, double drift)
+{
+    if (estimate_bound(estimate, CLEAR_CONFIDENCE) <= threshold)
+        return STANDING_CLEAR;
+    const bool suspect =
+        estimate.value > threshold && estimate_p_above(estimate, drift) < SUSPECT_P;
+    return suspect || estimate_bound(estimate, LIKELY_CONFIDENCE) > 2 * threshold
+               ? STANDING_UNDECIDED
+               : STANDING_LIKELY;
+}
+
+Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusive,
+                            const Growth *growth)
+{
+    const double threshold = standing_threshold(evidence, pair, inclusive, growth->before);
+    const double drift = symbol_drift(evidence, pair, inclusive, growth->before);
+    if (growth->raw.value > threshold &&
+        is_significant(evidence, growth, drift, evidence_alpha(evidence, pair, inclusive)))
+        return STANDING_GREW;
+    /* Whichever estimate is sharper, but a common slowdown is the total's business. */
+    Estimate best = growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw;
+    best.value = cautious(growth).value;
+    return unproven(evidence->terms.method == METHOD_SHARES ? growth->raw : best, threshold, drift);
+}
+
+static double sensitivity(Estimate estimate, double threshold, double drift, double alpha)
+{
+    estimate.value = 0;
+    const double proven = drift + estimate_bound(estimate, 1 - alpha);
+    return fmax(threshold, proven) + estimate_bound(estimate, POWER);
+}
+
+double standing_sensitivity(const Evidence *evidence, PairId pair, const Growth *growth)
+{
+    return sensitivity(growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw,
+                       standing_threshold(evidence, pair, false, growth->before),
+                       symbol_drift(evidence, pair, false, growth->before),
+                       evidence_alpha(evidence, pair, false) / 2);
+}
+
+bool standing_stands_out(const Evidence *evidence, const Growth *growth)
+{
+    return growth->scaled.value > evidence->terms.policy.symbol * growth->before &&
+           estimate_p_above(growth->scaled, 0) < RAW_P / 10;
+}
+
+static double whole_threshold(const WholeGrowth *growth)
+{
+    return log1p(fmax(growth->tolerance, growth->drift));
+}
+
+Standing standing_of_whole(const WholeGrowth *growth)
+{
+    const double drift = log1p(growth->drift);
+    if (growth->log_ratio.value > whole_threshold(growth) &&
+        estimate_p_above(growth->log_ratio, drift) < growth->alpha)
+        return STANDING_GREW;
+    return unproven(growth->log_ratio, whole_threshold(growth), drift);
+}
+
+bool standing_is_bounded(const WholeGrowth *growth)
+{
+    /* A tolerance of nothing could never be shown to hold. */
+    const double least = 0.03;
+    const double limit =
+        fmax(fmax(BOUND_IN_TOLERANCES * growth->tolerance, BOUND_IN_DRIFTS * growth->drift), least);
+    return estimate_bound(growth->log_ratio, LIKELY_CONFIDENCE) <= log1p(limit);
+}
+
+double standing_whole_sensitivity(const WholeGrowth *growth)
+{
+    return expm1(sensitivity(growth->log_ratio, whole_threshold(growth), log1p(growth->drift),
+                             growth->alpha));
+}
