@@ -28,6 +28,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "update",
+        .run = command_update,
         .needs_runner = true,
         .most_words = UINT32_MAX,
         .takes_workloads = true,
@@ -43,6 +44,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "check",
+        .run = command_check,
         .needs_runner = true,
         .most_words = UINT32_MAX,
         .takes_workloads = true,
@@ -59,6 +61,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "ab",
+        .run = command_ab,
         .needs_runner = true,
         .fewest_words = 2,
         .most_words = 2,
@@ -98,6 +101,7 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "diff",
+        .run = command_diff,
         .fewest_words = 2,
         .most_words = 2,
         .options = " tolerance " VIEWING READING REPORTING,

@@ -1,0 +1,34 @@
+/* hotgate ab: compares two commands. */
+#include "harness/commands/commands.h"
+
+#include "harness/commands/gate.h"
+
+Verdict command_ab(const Options *options, Runner *runner, GError **error)
+{
+    g_autoptr(Workload) base =
+        workload_from_options("ab", WORDS("sh", "-c", options->arguments[0]), options);
+    g_autoptr(Workload) changed =
+        workload_from_options("ab", WORDS("sh", "-c", options->arguments[1]), options);
+    g_auto(Sampling) sampling = {0};
+    if (!gate_check_reports(options, error) ||
+        !runner_choose_sampling(runner, changed, &options->sampling, &sampling, error))
+        return VERDICT_ERROR;
+
+    g_autoptr(Result) result = result_new();
+    result->root = g_get_current_dir();
+    WorkloadResult *outcome = result_add_workload(result, "ab");
+    Examination examination = {.runner = runner,
+                               .options = options,
+                               .sampling = &sampling,
+                               .alpha = FALSE_ALARM_RATE,
+                               .workloads = {base, changed},
+                               .roots = {result->root, result->root}};
+    g_autoptr(GError) failure = NULL;
+    if (!examine(&examination, outcome, &failure)) {
+        g_prefix_error(&failure, "on the %s side: ", examination.base_failed ? "base" : "new");
+        if (!record_failure(outcome, failure, error))
+            return VERDICT_ERROR;
+    }
+    g_clear_pointer(&examination.base_executed, g_ptr_array_unref);
+    return gate_deliver(result, options, error);
+}

@@ -1,0 +1,170 @@
+#include "harness/commands/against.h"
+
+#include "analyzers/base/error.h"
+#include "harness/suite/checkout.h"
+#include "harness/suite/suite.h"
+#include "harness/suite/touched.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Repository *repository;
+    const char *commit;
+    bool had_workloads;
+} Base;
+
+static bool is_beneath(const char *path, const char *folder)
+{
+    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+}
+
+static bool is_script(const char *path)
+{
+    for (const char *const *suffix =
+             WORDS(".py", ".sh", ".js", ".mjs", ".lua", ".rb", ".pl", ".php", ".jar");
+         *suffix; suffix++)
+        if (g_str_has_suffix(path, *suffix))
+            return true;
+    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+/* An interpreter reads its script, so the kernel does not report it as code. */
+static void add_scripts(const Workload *workload, GPtrArray *paths)
+{
+    g_autofree char *line = g_strjoinv(" ", workload->command);
+    g_auto(GStrv) words = g_strsplit_set(line, " \t\n'\";|&()<>=", -1);
+    const char *const *lists[] = {(const char *const *)workload->command,
+                                  (const char *const *)words};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *word = lists[i]; *word; word++) {
+            g_autofree char *found =
+                strchr(*word, '/') ? g_strdup(*word) : g_find_program_in_path(*word);
+            char *real = found && g_path_is_absolute(found) && is_script(found)
+                             ? realpath(found, NULL)
+                             : NULL;
+            if (real)
+                g_ptr_array_add(paths, real);
+        }
+}
+
+char *borrowed_program(const Repository *repository, const char *checkout_root,
+                       const Workload *workload, const GPtrArray *executed)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; executed && i < executed->len; i++)
+        g_ptr_array_add(paths, g_strdup(executed->pdata[i]));
+    add_scripts(workload, paths);
+    /* The cache may itself lie within the work tree. */
+    g_autofree char *real_root = realpath(checkout_root, NULL);
+    const char *root = real_root ? real_root : checkout_root;
+    g_autofree char *top =
+        g_strndup(root, strlen(root) - MIN(strlen(repository->prefix), strlen(root)));
+    for (guint i = 0; i < paths->len; i++)
+        if (is_beneath(paths->pdata[i], repository->top) && !is_beneath(paths->pdata[i], top))
+            return g_strdup((const char *)paths->pdata[i] + strlen(repository->top) + 1);
+    return NULL;
+}
+
+static void mark_place(Touched *touched, Place *place)
+{
+    place->touched =
+        place->name && touched_function(touched, place->file, place->line, place->name);
+}
+
+static void mark_touched(const Repository *repository, const char *commit, WorkloadResult *result)
+{
+    const GPtrArray *findings = result->comparison->findings;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Touched) touched =
+        findings->len > 0 ? touched_new(repository, commit, &failure) : NULL;
+    if (failure)
+        notes_add(result->notes, "Changed functions are not marked: %s", failure->message);
+    for (guint i = 0; touched && i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        mark_place(touched, &finding->place);
+        for (guint step = 0; step < finding->via->len; step++)
+            mark_place(touched, &g_array_index(finding->via, Place, step));
+    }
+}
+
+bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,
+                          Examination *examination, WorkloadResult *result, GError **error)
+{
+    const Workload *workload = examination->workloads[SIDE_NEW];
+    g_autofree char *description = git_describe(repository, commit);
+    g_autoptr(Checkout) checkout = checkout_open(repository, commit, error);
+    examination->base_failed =
+        !checkout || !runner_build(gate->runner, workload, checkout->root, error);
+    examination->workloads[SIDE_BASE] = workload;
+    examination->roots[SIDE_BASE] = checkout ? checkout->root : NULL;
+    if (examination->base_failed || !examine(examination, result, error)) {
+        if (examination->base_failed)
+            g_prefix_error(error, "in the checkout of %s%s: ", description,
+                           workload->build ? "" : ", which no `build` in the workload file builds");
+        return false;
+    }
+    g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
+    g_autofree char *borrowed = borrowed_program(repository, checkout->root, workload, executed);
+    if (borrowed)
+        give_up(
+            result,
+            "The base side ran %s from the work tree, so the program was compared with itself. "
+            "Name it by a path relative to the project's root, not by an absolute path or PATH.",
+            borrowed);
+    else
+        mark_touched(repository, commit, result);
+    return true;
+}
+
+/* A workload with nothing to be compared with must still work. */
+static bool admit_new(Examination examination, const char *reason, WorkloadResult *result,
+                      GError **error)
+{
+    examination.workloads[SIDE_BASE] = NULL;
+    if (!examine_once(&examination, result, error))
+        return false;
+    result->status = STATUS_NEW;
+    give_up(result, "New on this branch, so there is nothing to compare it with%s.", reason);
+    return true;
+}
+
+static bool judge_workload(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                           GError **error)
+{
+    const Base *base = gate->context;
+    g_autofree char *path = suite_workload_path(workload->name);
+    g_auto(Sampling) sampling = {0};
+    bool existed;
+    if (!git_has_path(base->repository, base->commit, path, &existed, error) ||
+        !gate_get_ready(gate, workload, &gate->options->sampling, &sampling, error))
+        return false;
+    Examination examination = gate_examination(gate, workload, &sampling);
+    /* A project that is just taking up hotgate gets a comparison if its base allows one. */
+    if (!existed && base->had_workloads)
+        return admit_new(examination, "", result, error);
+    g_autoptr(GError) failure = NULL;
+    if (judge_against_commit(gate, base->repository, base->commit, &examination, result,
+                             &failure)) {
+        result->against = g_strdup_printf("%s at %.7s", gate->options->against, base->commit);
+        return true;
+    }
+    if (!existed && examination.base_failed && failure->code == ERROR_WORKLOAD)
+        return admit_new(examination, ": the base cannot build or run it", result, error);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+Verdict check_against(Gate *gate, GError **error)
+{
+    g_autoptr(Repository) repository = git_open(gate->result->root, error);
+    g_autofree char *commit =
+        repository ? git_merge_base(repository, gate->options->against, error) : NULL;
+    Base base = {repository, commit, false};
+    if (!commit || !git_has_workloads(repository, commit, &base.had_workloads, error))
+        return VERDICT_ERROR;
+    gate->context = &base;
+    const Verdict verdict = gate_judge_suite(gate, (const char *const *)gate->options->arguments,
+                                             judge_workload, error);
+    gate->context = NULL;
+    return verdict;
+}

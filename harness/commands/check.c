@@ -1,0 +1,257 @@
+/* hotgate check: compares workloads with their baselines. */
+#include "harness/commands/commands.h"
+
+#include "analyzers/base/error.h"
+#include "harness/commands/against.h"
+#include "harness/compare/method.h"
+#include "harness/suite/baseline.h"
+#include "harness/suite/machine.h"
+
+/* The baselines of a workload that measured the work it does now. */
+typedef struct {
+    GPtrArray *usable; /* Measurement * */
+    bool outdated;     /* there are others */
+} Baselines;
+
+static void baselines_clear(Baselines *baselines)
+{
+    g_clear_pointer(&baselines->usable, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baselines, baselines_clear)
+
+/* This machine's baseline if it has one, else all the others. */
+static bool load_baselines(const Gate *gate, const Workload *workload, const char *machine,
+                           Baselines *baselines, GError **error)
+{
+    baselines->usable = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free);
+    g_autofree char *hash = workload_hash(workload);
+    g_auto(GStrv) machines = baseline_machines(gate->root, workload->name, NULL);
+    const bool has_own = g_strv_contains((const char *const *)machines, machine);
+    for (char **name = machines; *name; name++) {
+        if (has_own && !g_str_equal(*name, machine))
+            continue;
+        g_autoptr(Measurement) baseline = baseline_load(gate->root, workload->name, *name, error);
+        if (!baseline)
+            return false;
+        if (g_strcmp0(baseline->work_hash, hash) == 0)
+            g_ptr_array_add(baselines->usable, g_steal_pointer(&baseline));
+        else
+            baselines->outdated = true;
+    }
+    return true;
+}
+
+static void suggest_update(const Gate *gate, WorkloadResult *result, const char *reason)
+{
+    const char *from = gate->options->from;
+    suggest_next(result, reason, WORDS("update", result->name, from ? "--from" : NULL, from));
+}
+
+static bool has_baseline(const Gate *gate, const Baselines *baselines, WorkloadResult *result)
+{
+    if (baselines->usable->len > 0)
+        return true;
+    give_up(result, baselines->outdated ? "The workload does different work than when its baseline "
+                                          "was stored, so the two cannot be compared."
+                                        : "There is no baseline to compare with.");
+    suggest_update(gate, result, baselines->outdated ? "Intended?" : "To store one:");
+    return false;
+}
+
+static bool has_improvement(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->findings->len; i++)
+        if (((const Finding *)comparison->findings->pdata[i])->kind == FINDING_IMPROVEMENT)
+            return true;
+    return false;
+}
+
+static void advise(const Gate *gate, WorkloadResult *result)
+{
+    const Measurement *base = result->sides[SIDE_BASE];
+    const bool own = g_str_equal(base->machine, result->sides[SIDE_NEW]->machine);
+    result->against = own ? g_strdup("the stored baseline")
+                          : g_strdup_printf("the baseline of %s", base->machine);
+    if (result->verdict == VERDICT_REGRESSION)
+        suggest_update(gate, result, "Intended?");
+    else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
+        suggest_update(gate, result, "To lock the gain in:");
+    else if (result->verdict == VERDICT_INCONCLUSIVE && !own)
+        suggest_update(gate, result, "For a tight check, store a baseline of the accepted code:");
+    if (result->verdict == VERDICT_INCONCLUSIVE && !own && !gate->options->from)
+        notes_add(result->notes,
+                  "`hotgate check --against REF` makes a tight check with no baseline.");
+}
+
+/* Of several machines' baselines, one that counts the same kind of thing. */
+static Measurement *take_comparable(Baselines *baselines, const Measurement *like)
+{
+    guint best = 0;
+    for (guint i = baselines->usable->len; i-- > 0;) {
+        Method method;
+        g_autofree char *obstacle =
+            method_choose(baselines->usable->pdata[i], like, false, &method);
+        best = obstacle ? best : i;
+    }
+    return g_ptr_array_steal_index(baselines->usable, best);
+}
+
+static bool judge_file(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                       GError **error)
+{
+    const Measurement *imported = result->sides[SIDE_NEW] =
+        import_measurement(gate->options->from, workload, gate->options, error);
+    g_auto(Baselines) baselines = {0};
+    if (!imported || !load_baselines(gate, workload, imported->machine, &baselines, error))
+        return false;
+    if (!has_baseline(gate, &baselines, result))
+        return true;
+    result->sides[SIDE_BASE] = take_comparable(&baselines, imported);
+    const Question question = question_about(result, workload, gate->options, gate->alpha);
+    answer(&question, result);
+    advise(gate, result);
+    return true;
+}
+
+static bool allows(const char *option, const char *key, const char *stored)
+{
+    const char *wish = option ? option : key;
+    return !wish || g_str_equal(wish, "auto") || g_strcmp0(wish, stored) == 0;
+}
+
+/* Takes on a baseline's settings, if nothing asks for others and they make this its machine. */
+static bool adopt_settings(const Gate *gate, const Workload *workload, const Measurement *baseline,
+                           Sampling *sampling)
+{
+    const Sampling *asked = &gate->options->sampling;
+    Sampling wish = baseline->sampling;
+    g_autofree char *here = machine_name(&wish);
+    if (measurement_is_imported(baseline) || !g_str_equal(here, baseline->machine) ||
+        !allows(asked->sampler, workload->sampler, wish.sampler) ||
+        !allows(asked->event, workload->event, wish.event))
+        return false;
+    wish.rate_hz = asked->rate_hz ? asked->rate_hz : wish.rate_hz;
+    g_auto(Sampling) chosen = {0};
+    if (!runner_choose_sampling(gate->runner, workload, &wish, &chosen, NULL) ||
+        chosen.kernel_visible != wish.kernel_visible)
+        return false;
+    const Sampling replaced = *sampling;
+    *sampling = chosen;
+    chosen = replaced;
+    return true;
+}
+
+/* The commit that last accepted the workload's cost, on any machine. */
+static char *accepted_commit(const Repository *repository, const Workload *workload,
+                             const Baselines *baselines, GError **error)
+{
+    g_autofree char *newest = NULL;
+    for (guint i = 0; i < baselines->usable->len; i++) {
+        const Measurement *baseline = baselines->usable->pdata[i];
+        g_autofree char *path = baseline_path(workload->name, baseline->machine);
+        g_autofree char *commit = git_last_change(repository, path, error);
+        g_autofree char *later =
+            commit ? git_ask(repository, WORDS("rev-list", "-1", "--date-order", commit, newest),
+                             error)
+                   : NULL;
+        if (!later)
+            return NULL;
+        g_free(newest);
+        newest = g_steal_pointer(&later);
+    }
+    return g_steal_pointer(&newest);
+}
+
+/* False with no error when the accepted state cannot be rebuilt; a note then says why. */
+static bool judge_by_rebuilding(const Gate *gate, Examination examination,
+                                const Baselines *baselines, WorkloadResult *result, GError **error)
+{
+    const Workload *workload = examination.workloads[SIDE_NEW];
+    g_autoptr(GError) failure = NULL;
+    if (!workload->build)
+        (void)FAIL(&failure, ERROR_UNAVAILABLE, "the workload has no `build`");
+    g_autoptr(Repository) repository = failure ? NULL : git_open(gate->root, &failure);
+    g_autofree char *commit =
+        failure ? NULL : accepted_commit(repository, workload, baselines, &failure);
+    if (commit && judge_against_commit(gate, repository, commit, &examination, result, &failure)) {
+        result->against = g_strdup_printf("commit %.7s, rebuilt", commit);
+        notes_add(result->notes, "This machine has no baseline, so the commit that last changed "
+                                 "another's was rebuilt and run in turn with the work tree.");
+        if (result->verdict == VERDICT_REGRESSION)
+            suggest_next(result, "Intended? Commit the result of:",
+                         WORDS("update", result->name, "--force"));
+        return true;
+    }
+    if (failure->code == ERROR_INTERRUPTED || (commit && !examination.base_failed))
+        g_propagate_error(error, g_steal_pointer(&failure));
+    else
+        notes_add(result->notes,
+                  "This machine has no baseline, and the commit of another's cannot be rebuilt: "
+                  "%.*s",
+                  (int)strcspn(failure->message, "\n"), failure->message);
+    return false;
+}
+
+/* Of other machines' baselines, one with this event, else one that is no exact count. */
+static guint closest(const Baselines *baselines, const Sampling *sampling)
+{
+    guint best = 0;
+    for (guint i = 0; i < baselines->usable->len; i++) {
+        const Measurement *baseline = baselines->usable->pdata[i];
+        if (g_strcmp0(baseline->sampling.event, sampling->event) == 0)
+            return i;
+        best = baseline->running->table->exact ? best : i;
+    }
+    return best;
+}
+
+static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                       GError **error)
+{
+    g_auto(Sampling) sampling = {0};
+    if (!runner_choose_sampling(gate->runner, workload, &gate->options->sampling, &sampling, error))
+        return false;
+    g_autofree char *machine = machine_name(&sampling);
+    g_auto(Baselines) baselines = {0};
+    if (!load_baselines(gate, workload, machine, &baselines, error))
+        return false;
+    if (!has_baseline(gate, &baselines, result))
+        return true;
+    guint index = 0;
+    while (index < baselines.usable->len &&
+           !adopt_settings(gate, workload, baselines.usable->pdata[index], &sampling))
+        index++;
+    if (!runner_build(gate->runner, workload, gate->root, error))
+        return false;
+
+    Examination examination = gate_examination(gate, workload, &sampling);
+    if (index == baselines.usable->len) {
+        const bool rebuilt = judge_by_rebuilding(gate, examination, &baselines, result, error);
+        if (rebuilt || *error)
+            return rebuilt;
+        index = closest(&baselines, &sampling);
+    }
+    result->sides[SIDE_BASE] = g_ptr_array_steal_index(baselines.usable, index);
+    if (!examine(&examination, result, error))
+        return false;
+    advise(gate, result);
+    return true;
+}
+
+Verdict command_check(const Options *options, Runner *runner, GError **error)
+{
+    if (options->from && (options->against || g_strv_length(options->arguments) != 1)) {
+        (void)FAIL(error, ERROR_INPUT,
+                   "--from takes the name of one workload, and no --against: hotgate check NAME "
+                   "--from FILE");
+        return VERDICT_ERROR;
+    }
+    g_autoptr(Result) result = gate_open(options, error);
+    Gate gate = {.options = options, .runner = runner, .result = result};
+    if (!result)
+        return VERDICT_ERROR;
+    if (options->against)
+        return check_against(&gate, error);
+    return gate_judge_suite(&gate, (const char *const *)options->arguments,
+                            options->from ? judge_file : judge_live, error);
+}

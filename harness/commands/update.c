@@ -1,0 +1,144 @@
+/* hotgate update: stores baselines. */
+#include "harness/commands/commands.h"
+
+#include "analyzers/base/error.h"
+#include "harness/commands/gate.h"
+#include "harness/compare/method.h"
+#include "harness/suite/baseline.h"
+
+/* Returns whether the baseline differs, beyond noise, from the measurement. */
+static bool compare_with_baseline(const Gate *gate, const Workload *workload,
+                                  WorkloadResult *result)
+{
+    const Measurement *old = result->sides[SIDE_BASE];
+    const Measurement *measured = result->sides[SIDE_NEW];
+    if (g_strcmp0(old->work_hash, measured->work_hash) != 0) {
+        notes_add(result->notes, "The old baseline was of different work.");
+        g_clear_pointer(&result->sides[SIDE_BASE], measurement_free);
+        return true;
+    }
+    Question question = question_about(result, workload, gate->options, gate->alpha);
+    /* A bound on a share is not a change, and no baseline lifts it. */
+    g_autoptr(GArray) rules = question.policy.rules ? g_array_copy(question.policy.rules) : NULL;
+    for (guint i = 0; rules && i < rules->len; i++)
+        g_array_index(rules, SymbolRule, i).max_share = NAN;
+    question.policy.rules = rules;
+    answer(&question, result);
+    result->against = g_strdup("the old baseline");
+    g_clear_pointer(&result->comparison->reason, g_free);
+    return result->verdict != VERDICT_PASS || result->comparison->findings->len > 0 ||
+           old->sampling.rate_hz != measured->sampling.rate_hz;
+}
+
+static bool accept_measurement(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                               GError **error)
+{
+    const Measurement *measured = result->sides[SIDE_NEW];
+    g_autofree char *flaw = method_baseline_flaw(measured);
+    if (flaw) {
+        give_up(result, "No baseline was stored, because the profile %s", flaw);
+        return true;
+    }
+    g_autoptr(GError) failure = NULL;
+    result->sides[SIDE_BASE] =
+        baseline_load(gate->root, workload->name, measured->machine, &failure);
+    if (failure && failure->code != ERROR_UNAVAILABLE && !gate->options->force)
+        return FAIL(error, ERROR_INPUT, "%s (--force replaces it)", failure->message);
+
+    const bool differs = !result->sides[SIDE_BASE] || compare_with_baseline(gate, workload, result);
+    const bool stores = differs || gate->options->force;
+    if (stores && !baseline_store(gate->root, workload->name, measured, error))
+        return false;
+    g_autofree char *path = baseline_path(workload->name, measured->machine);
+    result->verdict = VERDICT_PASS;
+    result->action = stores ? ACTION_STORED : ACTION_KEPT;
+    result->message = g_strdup_printf(
+        stores ? "Wrote %s"
+               : "Nothing changed beyond noise, so %s stays as it is; --force rewrites it.",
+        path);
+    return true;
+}
+
+static bool update_live(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                        GError **error)
+{
+    g_auto(Sampling) sampling = {0};
+    if (!gate_get_ready(gate, workload, &gate->options->sampling, &sampling, error))
+        return false;
+    const Examination examination = gate_examination(gate, workload, &sampling);
+    return examine_for_baseline(&examination, result, error) &&
+           accept_measurement(gate, workload, result, error);
+}
+
+static bool update_from_profile(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                                GError **error)
+{
+    result->sides[SIDE_NEW] =
+        import_measurement(gate->options->from, workload, gate->options, error);
+    return result->sides[SIDE_NEW] && accept_measurement(gate, workload, result, error);
+}
+
+static bool update_from_result(const Gate *gate, const Workload *workload, WorkloadResult *result,
+                               GError **error)
+{
+    const Result *saved = gate->context;
+    for (guint i = 0; i < saved->workloads->len && !result->sides[SIDE_NEW]; i++) {
+        WorkloadResult *entry = saved->workloads->pdata[i];
+        if (g_str_equal(entry->name, workload->name) && entry->verdict != VERDICT_ERROR)
+            result->sides[SIDE_NEW] = g_steal_pointer(&entry->sides[SIDE_NEW]);
+    }
+    g_autofree char *hash = workload_hash(workload);
+    if (!result->sides[SIDE_NEW])
+        give_up(result, "%s holds no measurement of this workload.", gate->options->from);
+    else if (g_strcmp0(result->sides[SIDE_NEW]->work_hash, hash) != 0)
+        give_up(result, "%s measured different work than this workload does now.",
+                gate->options->from);
+    else
+        return accept_measurement(gate, workload, result, error);
+    return true;
+}
+
+static Verdict update_saved(Gate *gate, Result *saved, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < saved->workloads->len; i++) {
+        const WorkloadResult *entry = saved->workloads->pdata[i];
+        if (entry->status == STATUS_JUDGED)
+            g_ptr_array_add(names, entry->name);
+    }
+    g_ptr_array_add(names, NULL);
+    gate->context = saved;
+    char **named = gate->options->arguments;
+    return gate_judge_suite(gate, (const char *const *)(*named ? named : (char **)names->pdata),
+                            update_from_result, error);
+}
+
+Verdict command_update(const Options *options, Runner *runner, GError **error)
+{
+    g_autoptr(Result) result = gate_open(options, error);
+    Gate gate = {.options = options, .runner = runner, .result = result};
+    const char *const *names = (const char *const *)options->arguments;
+    if (!result)
+        return VERDICT_ERROR;
+    if (!options->from)
+        return gate_judge_suite(&gate, names, update_live, error);
+
+    /* A stream can be read only once: with one workload named, it is taken for a profile. */
+    const bool one_name = g_strv_length(options->arguments) == 1;
+    if (one_name && !g_file_test(options->from, G_FILE_TEST_IS_REGULAR))
+        return gate_judge_suite(&gate, names, update_from_profile, error);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Result) saved = result_load(options->from, &failure);
+    if (saved)
+        return update_saved(&gate, saved, error);
+    if (failure->code != ERROR_UNAVAILABLE)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    else if (one_name)
+        return gate_judge_suite(&gate, names, update_from_profile, error);
+    else
+        (void)FAIL(error, ERROR_INPUT,
+                   "%s is no saved result, and a profile is of one workload: hotgate update NAME "
+                   "--from FILE",
+                   options->from);
+    return VERDICT_ERROR;
+}
