@@ -140,8 +140,9 @@ class Flame {
     while (row.length > 0 && this.rows.length < MOST_ROWS) {
       this.rows.push(row);
       const next = [];
-      for (let { frame, x } of row) {
-        if (frame.isGroup && frame !== this.focus) continue;
+      for (let { frame, x, width: room } of row) {
+        // A tower of hairlines would only make the graph tall.
+        if (room < NARROWEST_UNGROUPED || (frame.isGroup && frame !== this.focus)) continue;
         for (const child of drawnChildren(frame, this.side, NARROWEST_UNGROUPED / scale)) {
           const childWidth = child.cost[this.side] * scale;
           if (childWidth >= NARROWEST_FRAME) next.push({ frame: child, x, width: childWidth, above: false });
