@@ -9,6 +9,7 @@
  * Lists are NULL-terminated glob patterns, or NULL for everything. */
 typedef struct {
     ThreadState state;
+    bool both_states; /* running and waiting together, whatever `state` says */
     bool exact_names;
     const char *const *focus;     /* stacks that pass through a matching function */
     const char *const *processes; /* by name */

@@ -97,7 +97,7 @@ static FrameId fold_frame(Folding *folding, FrameId id)
 static bool is_in_view(const Folding *folding, const Stack *stack)
 {
     const CostView *view = folding->view;
-    if (stack->origin->state != view->state ||
+    if ((stack->origin->state != view->state && !view->both_states) ||
         !is_selected(view->processes, stack->origin->process) ||
         !is_selected(view->threads, stack->origin->thread))
         return false;
@@ -116,6 +116,8 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
     memset(frames, 0xff, profile_frame_count(profile) * sizeof *frames);
     Folding folding = {profile, view, profile_new_like(profile), names, spellings, focused, frames};
     spell_all(&folding);
+    if (view->state == STATE_WAITING)
+        profile_set_event(folding.table, profile->event, UNIT_NANOSECONDS);
 
     const double runs = MAX(profile->runs->len, 1U);
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(FrameId));

@@ -15,9 +15,13 @@ typedef uint32_t StackId;
 #define SYMBOL_UNKNOWN "[unknown]"
 #define SYMBOL_UNSAMPLED_KERNEL "[kernel, not sampled]"
 #define SYMBOL_UNSAMPLED "[not sampled]"
+#define SYMBOL_UNSAMPLED_WAIT "[wait, not sampled]"
+#define SYMBOL_UNREADABLE_WAIT "[wait, stack unreadable]"
 #define SYMBOL_REMAINDER "[remainder]" /* what a report or a pruned table leaves out */
 
 #define OBJECT_KERNEL "[kernel]" /* the object of the kernel proper in profiles that we sample */
+
+#define EVENT_WALL "wall" /* CPU time, to be shown together with the waiting stacks */
 
 #define UNIT_NANOSECONDS "nanoseconds"
 #define UNIT_SAMPLES "samples"

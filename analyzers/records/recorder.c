@@ -211,7 +211,7 @@ static void add_unwound(Recorder *recorder, const Sample *sample)
     }
     recorder->key->truncated |= unwound->end != UNWIND_WHOLE;
     recorder->met_unmapped = unwound->end == UNWIND_UNMAPPED;
-    if (sample->memory.size > 0)
+    if (sample->memory.size > 0 && sample->state == STATE_RUNNING)
         count_stack_need(recorder, &sample->memory);
 }
 
@@ -300,7 +300,8 @@ double recorder_flush(Recorder *recorder)
         if (trace->stack == NO_ID)
             trace->stack = name_trace(recorder, id);
         profile_add_weight(recorder->profile, trace->stack, trace->weight, trace->samples);
-        naming_tally(recorder->naming, trace->leaf, trace->weight, trace->samples);
+        if (profile_stack(recorder->profile, trace->stack)->origin->state == STATE_RUNNING)
+            naming_tally(recorder->naming, trace->leaf, trace->weight, trace->samples);
         total += trace->weight;
     }
     recorder_discard(recorder);

@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     ActiveThread shown;
+    GList link; /* in Activity.alive */
     uint64_t running_ns;
     uint64_t queued_ns;
     uint64_t wake_delay_ns;
@@ -28,6 +29,7 @@ typedef struct {
     double idle_wake_cost_ns;
     double busy_wake_cost_ns;
     double asked_span_ns; /* the part of wake_span_ns that wake_delay_ns covers */
+    uint64_t asked_at;    /* of the latest poll, which knew of all that ended before */
     bool awaits_poll;
 } Thread;
 
@@ -35,7 +37,10 @@ struct Activity {
     uint32_t cpu_count;
     GPtrArray *threads; /* Thread, in order of birth */
     GHashTable *by_tid; /* the latest Thread of each id */
-    GQueue woken;       /* Thread that await a poll */
+    GQueue alive;
+    WaitListener listener;
+    void *listener_context;
+    GQueue woken; /* Thread that await a poll */
     uint32_t in_phase[PHASE_GONE + 1];
     uint64_t now;
     double lost_ns;
@@ -94,9 +99,14 @@ static double prove(double *claim_ns, uint64_t running_ns)
     return proven;
 }
 
+double activity_wake_span(uint64_t blocked_ns)
+{
+    return (double)MIN(blocked_ns, LIKELY_DELAY_NS);
+}
+
 static void wake(Activity *activity, Thread *thread, uint64_t blocked_ns)
 {
-    const double span = (double)MIN(blocked_ns, LIKELY_DELAY_NS);
+    const double span = activity_wake_span(blocked_ns);
     const bool was_idle = activity->marginal_cost >= 1;
     thread->wake_span_ns += span;
     thread->idle_wake_cost_ns += was_idle ? span : 0;
@@ -117,9 +127,13 @@ static void end_phase(Activity *activity, Thread *thread)
         thread->busy_wake_cost_ns += prove(&thread->wake_claim_ns, length);
     } else if (thread->shown.phase == PHASE_QUEUED) {
         thread->queued_ns += length;
+        if (activity->now < thread->asked_at)
+            thread->wake_delay_ns -= MIN(thread->wake_delay_ns, length);
         thread->queue_claim_ns += activity->queued_share_ns - thread->share_mark;
     } else {
         wake(activity, thread, length);
+        if (activity->listener)
+            activity->listener(activity->listener_context, &thread->shown, activity->now);
     }
 }
 
@@ -135,23 +149,31 @@ uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase pha
         end_phase(activity, thread);
     } else {
         thread = g_new0(Thread, 1);
+        thread->shown.index = activity->threads->len;
+        thread->link.data = thread;
+        g_queue_push_tail_link(&activity->alive, &thread->link);
         g_ptr_array_add(activity->threads, thread);
         g_hash_table_insert(activity->by_tid, GINT_TO_POINTER(tid), thread);
     }
-    thread->shown = (ActiveThread){pid, tid, phase, activity->now};
+    thread->shown = (ActiveThread){pid, tid, thread->shown.index, phase, activity->now};
+    if (phase == PHASE_GONE)
+        g_queue_unlink(&activity->alive, &thread->link);
     thread->share_mark = activity->queued_share_ns;
     activity->in_phase[phase]++;
     return turn_ns;
 }
 
+void activity_report_waits(Activity *activity, WaitListener listener, void *context)
+{
+    activity->listener = listener;
+    activity->listener_context = context;
+}
+
 void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),
                    void *context)
 {
-    for (guint i = 0; i < activity->threads->len; i++) {
-        const Thread *thread = activity->threads->pdata[i];
-        if (thread->shown.phase != PHASE_GONE)
-            visit(context, &thread->shown);
-    }
+    for (const GList *link = activity->alive.head; link; link = link->next)
+        visit(context, &((const Thread *)link->data)->shown);
 }
 
 void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns)
@@ -171,8 +193,10 @@ void activity_poll(Activity *activity)
         if (thread->shown.phase == PHASE_GONE)
             continue;
         const uint64_t queued_ns = procfs_queued_ns(thread->shown.tid);
-        if (queued_ns)
+        if (queued_ns) {
             activity_set_queued(activity, thread->shown.tid, queued_ns);
+            thread->asked_at = clock_now();
+        }
         polled++;
     }
 }
@@ -190,6 +214,24 @@ static double usual_delay_per_span(const Activity *activity)
     return span > 0 ? MIN(delay / span, 1) : 0;
 }
 
+static double all_wake_delay(const Thread *thread, double usual_per_span)
+{
+    return (double)thread->wake_delay_ns +
+           usual_per_span * (thread->wake_span_ns - thread->asked_span_ns);
+}
+
+double *activity_delays_per_span(const Activity *activity)
+{
+    const double usual = usual_delay_per_span(activity);
+    double *delays = g_new0(double, activity->threads->len + 1);
+    for (guint i = 0; i < activity->threads->len; i++) {
+        const Thread *thread = activity->threads->pdata[i];
+        if (thread->wake_span_ns > 0)
+            delays[i] = all_wake_delay(thread, usual) / thread->wake_span_ns;
+    }
+    return delays;
+}
+
 double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns)
 {
     double lost = activity->lost_ns;
@@ -198,8 +240,7 @@ double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns)
     double running = 0;
     for (guint i = 0; i < activity->threads->len; i++) {
         const Thread *thread = activity->threads->pdata[i];
-        const double delay =
-            (double)thread->wake_delay_ns + usual * (thread->wake_span_ns - thread->asked_span_ns);
+        const double delay = all_wake_delay(thread, usual);
         running += (double)thread->running_ns;
         if (thread->wake_span_ns > 0) {
             lost += delay * thread->busy_wake_cost_ns / thread->wake_span_ns;

@@ -22,9 +22,13 @@ typedef enum {
 typedef struct {
     int32_t pid;
     int32_t tid;
+    uint32_t index; /* in order of birth; unlike an id, it is never used again */
     Phase phase;
     uint64_t since;
 } ActiveThread;
+
+/* Told when a thread's PHASE_BLOCKED ends, before the thread changes. */
+typedef void (*WaitListener)(void *context, const ActiveThread *thread, uint64_t until);
 
 Activity *activity_new(uint32_t cpu_count);
 void activity_free(Activity *activity);
@@ -33,6 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Activity, activity_free)
 /* In order of time. A thread comes to be when it is first named. Returns the length of the
  * turn on a CPU that the change ends, or 0. */
 uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase phase, uint64_t time);
+
+void activity_report_waits(Activity *activity, WaitListener listener, void *context);
 
 /* Visits the threads that are not gone. */
 void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),
@@ -44,6 +50,12 @@ void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns);
 
 /* Does that from /proc for a bounded number of threads that have woken since they were asked. */
 void activity_poll(Activity *activity);
+
+/* How much of a blocked spell could be delay after the wake-up. */
+double activity_wake_span(uint64_t blocked_ns);
+
+/* How much of those spans was, by ActiveThread.index. Free it with g_free. */
+double *activity_delays_per_span(const Activity *activity);
 
 /* `cpu_ns` is the CPU time that the kernel accounted, which leaves out what a hypervisor took. */
 double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns);

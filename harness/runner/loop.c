@@ -46,10 +46,16 @@ void loop_watch(Loop *loop, int descriptor, LoopCallback callback, void *context
     add_source(loop, descriptor, (Source){callback, context, 0, UINT64_MAX});
 }
 
-void loop_every(Loop *loop, uint64_t interval_ns, LoopCallback callback, void *context)
+LoopTimer loop_every(Loop *loop, uint64_t interval_ns, LoopCallback callback, void *context)
 {
     add_source(loop, -1,
                (Source){callback, context, MAX(interval_ns, 1), clock_now() + interval_ns});
+    return loop->sources->len - 1;
+}
+
+void loop_postpone(Loop *loop, LoopTimer timer, uint64_t delay_ns)
+{
+    g_array_index(loop->sources, Source, timer).due_at = clock_now() + delay_ns;
 }
 
 static void await_sources(Loop *loop)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 typedef struct Loop Loop;
+typedef uint32_t LoopTimer;
 typedef void (*LoopCallback)(void *context);
 
 Loop *loop_new(void);
@@ -16,7 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
 void loop_watch(Loop *loop, int descriptor, LoopCallback callback, void *context);
 
 /* Calls back every `interval_ns` from now on. Calls that are missed are not made up for. */
-void loop_every(Loop *loop, uint64_t interval_ns, LoopCallback callback, void *context);
+LoopTimer loop_every(Loop *loop, uint64_t interval_ns, LoopCallback callback, void *context);
+
+/* Moves a timer's next call to `delay_ns` from now. */
+void loop_postpone(Loop *loop, LoopTimer timer, uint64_t delay_ns);
 
 /* Returns once a callback has called loop_quit. */
 void loop_run(Loop *loop);

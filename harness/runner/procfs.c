@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum {
@@ -70,6 +71,27 @@ uint64_t procfs_queued_ns(int32_t tid)
         return 0;
     const char *second_field = strchr(text, ' ');
     return second_field ? strtoull(second_field, NULL, 10) : 0;
+}
+
+bool procfs_is_runnable(int32_t tid)
+{
+    char text[256];
+    return procfs_read(text, sizeof text, "/proc/%d/status", tid) && strstr(text, "\nState:\tR");
+}
+
+char *procfs_maps(int32_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && *text ? g_steal_pointer(&text) : NULL;
+}
+
+size_t procfs_read_memory(int32_t tid, uint64_t address, void *bytes, size_t size)
+{
+    const struct iovec here = {bytes, size};
+    const struct iovec there = {GSIZE_TO_POINTER(address), size};
+    const ssize_t length = process_vm_readv(tid, &here, 1, &there, 1, 0);
+    return (size_t)MAX(length, 0);
 }
 
 int64_t procfs_kernel_setting(const char *name, int64_t otherwise)

@@ -20,5 +20,14 @@ bool procfs_has_ended(int32_t pid);
 /* How long a thread, live or not yet reaped, has waited for a CPU in all; 0 when not known. */
 uint64_t procfs_queued_ns(int32_t tid);
 
+/* Whether a thread is on a CPU or queued for one. */
+bool procfs_is_runnable(int32_t tid);
+
+/* The text of a process's mappings, or NULL. Free it with g_free. */
+char *procfs_maps(int32_t pid);
+
+/* Copies from a thread's memory. Returns how many bytes it could; errno says why none. */
+size_t procfs_read_memory(int32_t tid, uint64_t address, void *bytes, size_t size);
+
 /* A number under /proc/sys/kernel. */
 int64_t procfs_kernel_setting(const char *name, int64_t otherwise);

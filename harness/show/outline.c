@@ -275,7 +275,7 @@ Page *page_of_profile(const Shown *shown)
                     most_rows(shown, dump ? USUAL_RELATIVES : USUAL_SYMBOLS));
         if (dump)
             page_add_piles(page, shown, most_rows(shown, USUAL_PILES));
-        if (!options->waiting && has_waiting(shown->profile))
+        if (!options->waiting && !shown->view.both_states && has_waiting(shown->profile))
             add_waiting(page, shown);
     }
     return page;

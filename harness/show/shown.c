@@ -89,11 +89,13 @@ Shown *shown_new(const Options *options, const Profile *profile, GError **error)
         g_str_equal(options->arguments[0], "-") ? "standard input" : options->arguments[0];
     shown->profile = profile;
     shown->symbols = g_array_new(FALSE, FALSE, sizeof(SymbolId));
-    shown->view = (CostView){.state = options->waiting ? STATE_WAITING : STATE_RUNNING,
-                             .exact_names = options->exact_names,
-                             .focus = (const char *const *)options->focus,
-                             .processes = (const char *const *)options->processes,
-                             .threads = (const char *const *)options->threads};
+    shown->view =
+        (CostView){.state = options->waiting ? STATE_WAITING : STATE_RUNNING,
+                   .both_states = !options->waiting && g_str_equal(profile->event, EVENT_WALL),
+                   .exact_names = options->exact_names,
+                   .focus = (const char *const *)options->focus,
+                   .processes = (const char *const *)options->processes,
+                   .threads = (const char *const *)options->threads};
     shown->costs = costs_from_profile(profile, &shown->view);
     shown->hottest = tally_hottest_frames(shown->costs);
     if (!choose_grouping(shown, error) || !check_view(shown, error) ||

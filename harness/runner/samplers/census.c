@@ -56,9 +56,8 @@ void census_map(Census *census, int32_t pid)
 {
     if (!g_hash_table_add(census->mapped, GINT_TO_POINTER(pid)))
         return;
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *text = NULL;
-    if (g_file_get_contents(path, &text, NULL, NULL) && *text)
+    g_autofree char *text = procfs_maps(pid);
+    if (text)
         recorder_set_maps(census->recorder, pid, text);
 }
 

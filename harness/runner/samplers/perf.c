@@ -147,7 +147,8 @@ static bool open_for_running_process(Perf *perf, Trial *trial, GError **error)
     for (guint i = 0; i < tids->len; i++) {
         const int32_t tid = g_array_index(tids, int32_t, i);
         census_name(perf->observation.census, trial->pid, tid);
-        activity_change(trial->activity, trial->pid, tid, PHASE_BLOCKED, clock_now());
+        activity_change(trial->activity, trial->pid, tid,
+                        procfs_is_runnable(tid) ? PHASE_RUNNING : PHASE_BLOCKED, clock_now());
     }
     g_strlcpy(perf->observation.program, recorder_process_name(trial->recorder, trial->pid),
               sizeof perf->observation.program);
@@ -198,6 +199,7 @@ static bool perf_attach(void *state, Trial *trial, GError **error)
     if (trial->attached || trial->workload->scope == SCOPE_SYSTEM)
         perf->observation.census = census_new(trial->recorder);
 
+    trial->maps_announced = true;
     perf->decoder = perf_decoder_new();
     perf_decoder_add_event(perf->decoder, &perf->attributes);
     perf->feed = perf_feed_new(perf->decoder, trial->recorder);

@@ -23,6 +23,7 @@ enum {
 
 static const PerfEvent events[] = {
     {"cpu-clock", PERF_TYPE_SOFTWARE, true, PERF_COUNT_SW_CPU_CLOCK, 1e9},
+    {EVENT_WALL, PERF_TYPE_SOFTWARE, true, PERF_COUNT_SW_CPU_CLOCK, 1e9},
     {"cycles", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_CPU_CYCLES, 3e9},
     {"instructions", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_INSTRUCTIONS, 5e9},
     {"cache-misses", PERF_TYPE_HARDWARE, false, PERF_COUNT_HW_CACHE_MISSES, 1e7},
@@ -195,6 +196,10 @@ bool perf_choose(const Workload *workload, const Sampling *wish, Sampling *chose
     const PerfEvent *event = perf_event_find(wish->event ? wish->event : events[0].name, error);
     if (!event)
         return false;
+    if (g_str_equal(event->name, EVENT_WALL) && workload->scope == SCOPE_SYSTEM)
+        return FAIL(error, ERROR_INPUT,
+                    "the event wall follows a command's own threads, not the whole system; "
+                    "use the default event, cpu-clock");
     int refusal = probe(event, true, workload->scope);
     chosen->kernel_visible = refusal == 0;
     if (is_denial(refusal) && workload->scope == SCOPE_SYSTEM)

@@ -24,6 +24,7 @@ struct Trial {
     const int32_t *own_pids; /* of hotgate and its supervisors, up to a 0 */
     Loop *loop;              /* runs until the command and its descendants are gone */
     Activity *activity;      /* the sampler keeps it up to date: see `catch_up` */
+    bool maps_announced;     /* set by a sampler that tells the recorder of every new mapping */
 
     char **command; /* owned; `rewrite` may replace it */
     int32_t pid;    /* held before its exec during `attach` */

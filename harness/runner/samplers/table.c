@@ -2,9 +2,11 @@
 
 #include "analyzers/base/error.h"
 #include "harness/runner/samplers/perf.h"
+#include "harness/runner/waiting/waiting.h"
 
 static const Sampler samplers[] = {
-    {"perf", .automatic = true, .choose = perf_choose, .collectors = {&perf_collector}},
+    {"perf", .automatic = true, .choose = perf_choose,
+     .collectors = {&perf_collector, &waiting_collector}},
     {0},
 };
 
@@ -57,6 +59,6 @@ bool sampler_choose(const Workload *workload, const Sampling *wish, Sampling *ch
 
 const char *sampler_unit(const char *event)
 {
-    return g_str_has_suffix(event, "-clock") || g_str_equal(event, "wall") ? UNIT_NANOSECONDS
-                                                                           : UNIT_COUNT;
+    return g_str_has_suffix(event, "-clock") || g_str_equal(event, EVENT_WALL) ? UNIT_NANOSECONDS
+                                                                               : UNIT_COUNT;
 }
