@@ -40,8 +40,14 @@ static SymbolId spell(Folding *folding, const Symbol *raw)
 {
     if (folding->view->exact_names)
         return profile_add_symbol(folding->names, raw->name, raw->object, raw->file);
-    g_autofree char *name = identity_fold_name(raw->name);
     g_autofree char *object = identity_fold_object(raw->object);
+    if (*object && g_str_equal(raw->name, SYMBOL_UNKNOWN)) {
+        /* As the recorder names such code, so that the two pair. */
+        g_autofree char *bracketed = g_strconcat("[", object, "]", NULL);
+        return profile_add_symbol(folding->names, *object == '[' ? object : bracketed, object,
+                                  NULL);
+    }
+    g_autofree char *name = identity_fold_name(raw->name);
     return profile_add_symbol(folding->names, name, object, raw->file);
 }
 

@@ -23,6 +23,11 @@ typedef uint32_t StackId;
 
 #define EVENT_WALL "wall" /* CPU time, to be shown together with the waiting stacks */
 
+/* The format of the note on an object whose code has no names. */
+#define NOTE_STRIPPED                                                                              \
+    "%s is stripped, so only the functions that it exports have names; build it without -s or "    \
+    "strip, or install its debug package (-dbgsym or -dbg)"
+
 #define UNIT_NANOSECONDS "nanoseconds"
 #define UNIT_SAMPLES "samples"
 #define UNIT_COUNT "count"     /* of the profile's event */

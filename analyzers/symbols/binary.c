@@ -3,6 +3,7 @@
 #include "analyzers/profile/profile.h"
 #include "analyzers/symbols/jit_map.h"
 #include "analyzers/symbols/kallsyms.h"
+#include "analyzers/symbols/kernel_table.h"
 #include "analyzers/symbols/object_file.h"
 
 #include <inttypes.h>
@@ -18,6 +19,8 @@ struct BinaryStore {
     GStringChunk *texts;
     GPtrArray *binaries;
     GHashTable *known; /* a text that identifies code, to its Binary */
+    GBytes *kernel_table;
+    Kallsyms *running_kernel; /* borrowed from its Binary */
 };
 
 /* At most one of `file`, `kernel` and `jit` is set. */
@@ -69,6 +72,7 @@ void binary_store_free(BinaryStore *store)
     g_hash_table_unref(store->known);
     g_ptr_array_unref(store->binaries);
     g_string_chunk_free(store->texts);
+    g_bytes_unref(store->kernel_table);
     g_free(store->locator.symfs);
     g_free(store);
 }
@@ -163,8 +167,10 @@ Binary *binary_store_kernel(BinaryStore *store, BuildId build_id)
         return binary;
     binary = add_binary(store, key, OBJECT_KERNEL, OBJECT_KERNEL);
     g_autofree char *list = locator_kallsyms(&store->locator, build_id);
-    if (list)
-        binary->kernel = kallsyms_open(list);
+    if (list && !*id)
+        binary->kernel = store->running_kernel = kallsyms_open(list, store->kernel_table);
+    else if (list)
+        binary->kernel = kallsyms_open(list, NULL);
     else
         binary->problem =
             *id ? "the recording is of another kernel, so kernel functions have no names; run "
@@ -172,6 +178,17 @@ Binary *binary_store_kernel(BinaryStore *store, BuildId build_id)
                 : "the recording does not identify its kernel, so kernel functions have no names; "
                   "record to a file, without --no-buildid";
     return binary;
+}
+
+void binary_store_use_kernel_table(BinaryStore *store, GBytes *table)
+{
+    if (!store->kernel_table && kernel_table_is_valid(table))
+        store->kernel_table = g_bytes_ref(table);
+}
+
+GBytes *binary_store_make_kernel_table(BinaryStore *store)
+{
+    return store->running_kernel ? kallsyms_make_table(store->running_kernel) : NULL;
 }
 
 Binary *binary_store_jit(BinaryStore *store, int32_t pid)
@@ -227,10 +244,7 @@ const char *binary_problem(Binary *binary)
                "node with --perf-basic-prof, or java with -XX:+UnlockDiagnosticVMOptions "
                "-XX:+DumpPerfMapAtExit";
     if (readable_file(binary) && binary->path[0] != '[' && object_file_is_stripped(binary->file))
-        return text(binary->store,
-                    "%s is stripped, so only the functions that it exports have names; build it "
-                    "without -s or strip, or install its debug package (-dbgsym or -dbg)",
-                    binary->path);
+        return text(binary->store, NOTE_STRIPPED, binary->path);
     if (binary->overwritten)
         return text(binary->store,
                     "%s was overwritten while it was profiled, so its functions have no names; "

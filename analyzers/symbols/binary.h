@@ -36,6 +36,12 @@ Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref);
 Binary *binary_store_kernel(BinaryStore *store, BuildId build_id);
 Binary *binary_store_jit(BinaryStore *store, int32_t pid); /* named by the process's perf map */
 
+/* A live store that had to list the running kernel's symbols makes a table of them, else NULL.
+ * A later one, in the same boot and with the same modules, starts sooner if it is given that table
+ * first. It ignores one that is damaged. */
+GBytes *binary_store_make_kernel_table(BinaryStore *store);
+void binary_store_use_kernel_table(BinaryStore *store, GBytes *table);
+
 /* Says where a kernel symbol, such as "_text", lay during a recording, since each boot moves the
  * kernel. Call it before anything is described. */
 void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address);

@@ -104,6 +104,11 @@ void function_table_finish(FunctionTable *table)
     ranges_sort(table->ranges);
 }
 
+const GArray *function_table_all(const FunctionTable *table)
+{
+    return table->functions;
+}
+
 const Function *function_table_find(const FunctionTable *table, uint64_t address)
 {
     const Range *range = ranges_find(table->ranges, address);

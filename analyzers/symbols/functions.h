@@ -32,6 +32,9 @@ void function_table_add(FunctionTable *table, Function function);
 /* Call once, between adding and asking. */
 void function_table_finish(FunctionTable *table);
 
+/* Every Function, aliases included, in order of address. */
+const GArray *function_table_all(const FunctionTable *table);
+
 /* NULL where no function covers the address. */
 const Function *function_table_find(const FunctionTable *table, uint64_t address);
 

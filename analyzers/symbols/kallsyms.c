@@ -1,5 +1,7 @@
 #include "analyzers/symbols/kallsyms.h"
 
+#include "analyzers/symbols/kernel_table.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -13,6 +15,9 @@ enum {
 
 struct Kallsyms {
     char *path;
+    GBytes *table;   /* or NULL */
+    Function found;  /* in the table */
+    bool unread;     /* the table has sufficed so far */
     GThread *reader; /* until it is joined, the fields after `abandoned` are its own */
     char *anchor;    /* not yet applied; or NULL */
     uint64_t anchor_address;
@@ -83,13 +88,18 @@ static void *read_all(void *data)
     return NULL;
 }
 
-Kallsyms *kallsyms_open(const char *path)
+Kallsyms *kallsyms_open(const char *path, GBytes *table)
 {
     Kallsyms *kallsyms = g_new0(Kallsyms, 1);
     kallsyms->path = g_strdup(path);
     kallsyms->texts = g_string_chunk_new(READ_SIZE);
     kallsyms->landmarks = g_array_new(FALSE, FALSE, sizeof(Function));
     kallsyms->functions = function_table_new();
+    if (table) {
+        kallsyms->table = g_bytes_ref(table);
+        kallsyms->unread = true;
+        return kallsyms;
+    }
 
     /* The thread inherits a full mask, so that it takes no signal meant for the program. */
     sigset_t all;
@@ -105,6 +115,9 @@ Kallsyms *kallsyms_open(const char *path)
 
 static void finish_reading(Kallsyms *kallsyms)
 {
+    if (kallsyms->unread && !kallsyms->abandoned)
+        read_all(kallsyms);
+    kallsyms->unread = false;
     if (kallsyms->reader)
         g_thread_join(g_steal_pointer(&kallsyms->reader));
     for (unsigned i = 0; kallsyms->anchor && i < kallsyms->landmarks->len; i++) {
@@ -124,6 +137,7 @@ void kallsyms_free(Kallsyms *kallsyms)
     function_table_free(kallsyms->functions);
     g_array_unref(kallsyms->landmarks);
     g_string_chunk_free(kallsyms->texts);
+    g_bytes_unref(kallsyms->table);
     g_free(kallsyms->path);
     g_free(kallsyms);
 }
@@ -137,16 +151,29 @@ void kallsyms_anchor(Kallsyms *kallsyms, const char *symbol, uint64_t address)
 
 bool kallsyms_are_hidden(Kallsyms *kallsyms)
 {
+    if (kallsyms->table)
+        return false;
     finish_reading(kallsyms);
     return kallsyms->listed == 0;
 }
 
 const Function *kallsyms_find(Kallsyms *kallsyms, uint64_t address, uint64_t *offset)
 {
+    if (kallsyms->table && kernel_table_find(kallsyms->table, address, &kallsyms->found)) {
+        *offset = address - kallsyms->found.start;
+        return &kallsyms->found;
+    }
     finish_reading(kallsyms);
     const Function *function = function_table_find(kallsyms->functions, address - kallsyms->shift);
     if (!function || (kallsyms->shift != 0 && *function->origin))
         return NULL;
     *offset = address - kallsyms->shift - function->start;
     return function;
+}
+
+GBytes *kallsyms_make_table(Kallsyms *kallsyms)
+{
+    if (kallsyms->table || kallsyms_are_hidden(kallsyms))
+        return NULL;
+    return kernel_table_make(kallsyms->functions);
 }

@@ -127,8 +127,10 @@ static const CommandSpec COMMANDS[] = {
     },
     {
         .name = "doctor",
+        .run = command_doctor,
         .needs_runner = true,
-        .options = "",
+        .options = "format",
+        .formats = "text json",
         .usage = "",
         .summary = "Say what this machine allows and how noisy it is",
         .description = "Tries each sampler, and gives for each limit the command that lifts it.",

@@ -82,6 +82,11 @@ static void print_summary(const Profile *profile, const char *path)
     for (guint i = 0; i < runs; i++)
         run_accumulate(&sum, profile_run(profile, i), 1);
     g_autofree char *safe_path = text_safe(path);
+    if (profile->exact) {
+        fprintf(stderr, "Wrote %s: %u run%s, exact counts of %s\n", safe_path, runs,
+                runs == 1 ? "" : "s", profile->event);
+        return;
+    }
     g_autofree char *lost = sum.lost > 0 ? g_strdup_printf(" (%.0f lost)", sum.lost) : NULL;
     fprintf(stderr, "Wrote %s: %u run%s of %s, %.0f samples of %s%s%s\n", safe_path, runs,
             runs == 1 ? "" : "s", figure_cost(sum.wall_ns / runs, UNIT_NANOSECONDS).text,

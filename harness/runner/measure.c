@@ -127,7 +127,8 @@ static bool wants_more(const Schedule *schedule)
 
 static bool run_rounds(Runner *runner, const Plan *plan, Session *session, GError **error)
 {
-    g_autoptr(Reference) reference = plan->reference ? reference_new() : NULL;
+    const bool timed = !plan->subjects->profile->exact;
+    g_autoptr(Reference) reference = plan->reference && timed ? reference_new() : NULL;
     Schedule schedule = {.runner = runner,
                          .plan = plan,
                          .session = session,
@@ -135,7 +136,7 @@ static bool run_rounds(Runner *runner, const Plan *plan, Session *session, GErro
                          .reference = reference,
                          .on_terminal =
                              isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
-    bool succeeded = run_round(&schedule, plan->warm_up ? LONG_RUN_NS : 0, error);
+    bool succeeded = run_round(&schedule, plan->warm_up && timed ? LONG_RUN_NS : 0, error);
     while (succeeded && wants_more(&schedule))
         succeeded = run_round(&schedule, 0, error);
     if (schedule.progress_shown_at)

@@ -2,6 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/runner/clock.h"
+#include "harness/runner/kernel_cache.h"
 #include "harness/runner/runner_state.h"
 #include "harness/runner/samplers/sampler.h"
 #include "harness/runner/step.h"
@@ -63,6 +64,8 @@ void runner_free(Runner *runner)
         supervisor_free(runner->lanes[lane]);
     if (runner->signals >= 0)
         close(runner->signals);
+    kernel_cache_save(runner->binaries, runner->kernel_table_name);
+    g_free(runner->kernel_table_name);
     g_clear_pointer(&runner->binaries, binary_store_free);
     g_hash_table_unref(runner->built);
     g_free(runner);

@@ -22,6 +22,7 @@ struct Runner {
     bool told_of_fallback;
     GHashTable *built;     /* char *: root, command and environment of each build that is done */
     BinaryStore *binaries; /* NULL until the first measurement */
+    char *kernel_table_name;
 };
 
 /* Fails with ERROR_INTERRUPTED once a signal has asked hotgate to stop. */

@@ -2,6 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/runner/clock.h"
+#include "harness/runner/kernel_cache.h"
 #include "harness/runner/operations.h"
 #include "harness/runner/procfs.h"
 #include "harness/runner/samplers/sampler.h"
@@ -45,6 +46,8 @@ static bool open_collectors(Session *session, const Sampling *sampling, GError *
     const Sampler *sampler = sampler_find(sampling->sampler, error);
     if (!sampler)
         return false;
+    for (guint subject = 0; subject < session->recorders->len; subject++)
+        session->subjects[subject].profile->exact = sampler->exact;
     OpenCollector *next = session->collectors;
     for (uint32_t i = 0; i < MOST_COLLECTORS && sampler->collectors[i]; i++) {
         GError *failure = NULL;
@@ -69,8 +72,11 @@ Session *session_open(Runner *runner, const Sampling *sampling, Subject *subject
     session->own_pids[0] = getpid();
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
         session->own_pids[lane + 1] = supervisor_pid(runner->lanes[lane]);
-    if (!runner->binaries)
+    if (!runner->binaries) {
         runner->binaries = binary_store_new(true, NULL);
+        if (sampling->kernel_visible)
+            runner->kernel_table_name = kernel_cache_load(runner->binaries);
+    }
     session->recorders = g_ptr_array_new_with_free_func((GDestroyNotify)recorder_free);
     for (Subject *subject = subjects; subject < subjects + subject_count; subject++) {
         subject->profile = profile_new(sampling->event, sampler_unit(sampling->event));
@@ -129,6 +135,7 @@ static Attempt attempt_begin(Session *session, uint32_t subject)
     recorder_forget_processes(recorder);
     return (Attempt){.session = session,
                      .trial = {.workload = session->subjects[subject].workload,
+                               .root = session->subjects[subject].root,
                                .profile = session->subjects[subject].profile,
                                .recorder = recorder,
                                .own_pids = session->own_pids,
@@ -186,7 +193,7 @@ static bool keep_run(Attempt *attempt, double operations, GError **error)
     return true;
 }
 
-static bool run_command(Attempt *attempt, const char *root, GError **error)
+static bool run_command(Attempt *attempt, GError **error)
 {
     Trial *trial = &attempt->trial;
     trial->command = g_strdupv(trial->workload->command);
@@ -198,7 +205,7 @@ static bool run_command(Attempt *attempt, const char *root, GError **error)
     *step = (Step){.runner = attempt->session->runner,
                    .kind = STEP_COMMAND,
                    .workload = trial->workload,
-                   .root = root,
+                   .root = trial->root,
                    .command = (const char *const *)trial->command,
                    .loop = trial->loop};
     if (!step_hold(step, error))
@@ -227,7 +234,7 @@ static bool count_operations(const Step *step, double *count, GError **error)
 bool session_run(Session *session, uint32_t subject, uint64_t keep_from_ns, GError **error)
 {
     g_auto(Attempt) attempt = attempt_begin(session, subject);
-    const bool succeeded = run_command(&attempt, session->subjects[subject].root, error);
+    const bool succeeded = run_command(&attempt, error);
     double operations = 0;
     if (!detach_collectors(&attempt, error) || !succeeded ||
         !count_operations(&attempt.step, &operations, error))

@@ -38,11 +38,11 @@ static char **written_command(const Workload *workload, StepKind kind)
     return G_STRUCT_MEMBER(char **, workload, kinds[kind].field);
 }
 
-static char *directory_of(const Step *step)
+char *step_directory(StepKind kind, const Workload *workload, const char *root)
 {
-    g_autofree char *root = g_canonicalize_filename(step->root, NULL);
-    const char *directory = kinds[step->kind].in_root ? NULL : step->workload->directory;
-    return g_canonicalize_filename(directory ? directory : ".", root);
+    g_autofree char *absolute = g_canonicalize_filename(root, NULL);
+    const char *directory = kinds[kind].in_root ? NULL : workload->directory;
+    return g_canonicalize_filename(directory ? directory : ".", absolute);
 }
 
 static char **environment_of(const Workload *workload, const char *directory)
@@ -67,7 +67,7 @@ bool step_hold(Step *step, GError **error)
 {
     if (!may_continue(step, error))
         return false;
-    g_autofree char *directory = directory_of(step);
+    g_autofree char *directory = step_directory(step->kind, step->workload, step->root);
     g_auto(GStrv) environment = environment_of(step->workload, directory);
     const char *input = step->kind == STEP_COMMAND ? step->workload->stdin_path : NULL;
     const Job job = {.command = step->command,
@@ -113,7 +113,7 @@ bool step_fail(const Step *step, const char *what, GError **error)
 
 static char *describe_launch_failure(const Step *step)
 {
-    g_autofree char *directory = directory_of(step);
+    g_autofree char *directory = step_directory(step->kind, step->workload, step->root);
     const int number = step->outcome.failed_errno;
     const char *program = step->command[0];
     if (step->outcome.failed_step == LAUNCH_DIRECTORY)

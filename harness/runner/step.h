@@ -26,6 +26,9 @@ typedef struct {
     Outcome outcome;
 } Step;
 
+/* The absolute path of the folder in which it runs, newly allocated. */
+char *step_directory(StepKind kind, const Workload *workload, const char *root);
+
 /* Does nothing where the workload has no such command. */
 bool step_run(Runner *runner, StepKind kind, const Workload *workload, const char *root,
               GError **error);

@@ -19,6 +19,7 @@ typedef struct Trial Trial;
 /* One run, as its collectors see it. It lives from `rewrite` to `account`. */
 struct Trial {
     const Workload *workload;
+    const char *root;
     Profile *profile;
     Recorder *recorder;      /* fills `profile`; it knows no process when the trial starts */
     const int32_t *own_pids; /* of hotgate and its supervisors, up to a 0 */
@@ -64,6 +65,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool automatic; /* "auto" tries it, in the order of the table */
+    bool exact;     /* it counts, so a run needs no warm-up and no reference work */
     /* Fills in all of `chosen` but the sampler's name, or says why it cannot work here. */
     bool (*choose)(const Workload *workload, const Sampling *wish, Sampling *chosen,
                    GError **error);

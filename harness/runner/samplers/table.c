@@ -1,12 +1,14 @@
 #include "harness/runner/samplers/sampler.h"
 
 #include "analyzers/base/error.h"
+#include "harness/runner/samplers/callgrind.h"
 #include "harness/runner/samplers/perf.h"
 #include "harness/runner/waiting/waiting.h"
 
 static const Sampler samplers[] = {
     {"perf", .automatic = true, .choose = perf_choose,
      .collectors = {&perf_collector, &waiting_collector}},
+    {"callgrind", .exact = true, .choose = callgrind_choose, .collectors = {&callgrind_collector}},
     {0},
 };
 
