@@ -1,39 +1,59 @@
+/* Every reader looks up several keys for each line or sample. With GHashTable, which calls back to
+ * hash and to compare, and an allocation for each key, that took up to half of their time. */
 #include "analyzers/base/interner.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* A stored entry is followed by its bytes; one made for a look-up points at the caller's. */
-typedef struct {
-    const void *bytes;
-    uint32_t size;
-    uint32_t id;
-} Entry;
-
-struct Interner {
-    GHashTable *set;
-    GPtrArray *entries;
+enum {
+    FIRST_SLOTS = 16,
+    SMALLEST_BLOCK = 256,
+    LARGEST_BLOCK = 1 << 20,
 };
 
-static guint entry_hash(gconstpointer key)
-{
-    const Entry *entry = key;
-    return (guint)XXH3_64bits(entry->bytes, entry->size);
-}
+typedef struct {
+    uint64_t size;
+    char bytes[];
+} Entry;
 
-static gboolean entry_equal(gconstpointer left, gconstpointer right)
+typedef struct {
+    uint32_t hash;
+    uint32_t id; /* NO_ID in a free slot */
+} Slot;
+
+struct Interner {
+    Slot *slots; /* open addressing; at least half are free */
+    size_t mask;
+    Entry **entries; /* by id */
+    uint32_t count;
+    GSList *blocks; /* which hold the entries */
+    size_t block_size;
+    char *spare; /* in the latest block */
+    size_t spare_size;
+};
+
+static void resize(Interner *interner, size_t slot_count)
 {
-    const Entry *a = left;
-    const Entry *b = right;
-    return a->size == b->size && (a->size == 0 || memcmp(a->bytes, b->bytes, a->size) == 0);
+    g_autofree Slot *old = interner->slots;
+    const size_t old_count = old ? interner->mask + 1 : 0;
+    interner->slots = memset(g_new(Slot, slot_count), 0xff, slot_count * sizeof(Slot));
+    interner->mask = slot_count - 1;
+    interner->entries = g_renew(Entry *, interner->entries, slot_count / 2);
+    for (size_t i = 0; i < old_count; i++) {
+        if (old[i].id == NO_ID)
+            continue;
+        size_t index = old[i].hash & interner->mask;
+        while (interner->slots[index].id != NO_ID)
+            index = (index + 1) & interner->mask;
+        interner->slots[index] = old[i];
+    }
 }
 
 Interner *interner_new(void)
 {
-    Interner *interner = g_new(Interner, 1);
-    interner->set = g_hash_table_new(entry_hash, entry_equal);
-    interner->entries = g_ptr_array_new_with_free_func(g_free);
+    Interner *interner = g_new0(Interner, 1);
+    resize(interner, FIRST_SLOTS);
     return interner;
 }
 
@@ -41,40 +61,77 @@ void interner_free(Interner *interner)
 {
     if (!interner)
         return;
-    g_hash_table_unref(interner->set);
-    g_ptr_array_unref(interner->entries);
+    g_slist_free_full(interner->blocks, g_free);
+    g_free(interner->slots);
+    g_free(interner->entries);
     g_free(interner);
+}
+
+static uint32_t hash_of(const void *bytes, size_t size)
+{
+    return (uint32_t)XXH3_64bits(bytes, size);
+}
+
+/* The slot that holds the bytes, or the free one where they belong. */
+static inline Slot *slot_for(const Interner *interner, const void *bytes, size_t size,
+                             uint32_t hash)
+{
+    for (size_t index = hash & interner->mask;; index = (index + 1) & interner->mask) {
+        Slot *slot = &interner->slots[index];
+        if (slot->id == NO_ID)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        const Entry *entry = interner->entries[slot->id];
+        if (entry->size == size && (size == 0 || memcmp(entry->bytes, bytes, size) == 0))
+            return slot;
+    }
+}
+
+static Entry *store(Interner *interner, const void *bytes, size_t size)
+{
+    const size_t room = sizeof(Entry) + (size / sizeof(Entry) + 1) * sizeof(Entry);
+    if (room > interner->spare_size) {
+        interner->block_size = CLAMP(2 * interner->block_size, SMALLEST_BLOCK, LARGEST_BLOCK);
+        interner->spare_size = MAX(interner->block_size, room);
+        interner->spare = g_malloc(interner->spare_size);
+        interner->blocks = g_slist_prepend(interner->blocks, interner->spare);
+    }
+    Entry *entry = (Entry *)interner->spare;
+    interner->spare += room;
+    interner->spare_size -= room;
+    entry->size = size;
+    if (size > 0)
+        memcpy(entry->bytes, bytes, size);
+    entry->bytes[size] = '\0';
+    return entry;
 }
 
 uint32_t interner_find(const Interner *interner, const void *bytes, size_t size)
 {
-    const Entry wanted = {.bytes = bytes, .size = (uint32_t)size};
-    const Entry *found = g_hash_table_lookup(interner->set, &wanted);
-    return found ? found->id : NO_ID;
+    return slot_for(interner, bytes, size, hash_of(bytes, size))->id;
 }
 
 uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *added)
 {
-    const uint32_t known = interner_find(interner, bytes, size);
+    const uint32_t hash = hash_of(bytes, size);
+    Slot *slot = slot_for(interner, bytes, size, hash);
     if (added)
-        *added = known == NO_ID;
-    if (known != NO_ID)
-        return known;
+        *added = slot->id == NO_ID;
+    if (slot->id != NO_ID)
+        return slot->id;
 
-    Entry *entry = g_malloc(sizeof *entry + size + 1);
-    char *copy = (char *)(entry + 1);
-    if (size > 0)
-        memcpy(copy, bytes, size);
-    copy[size] = '\0';
-    *entry = (Entry){.bytes = copy, .size = (uint32_t)size, .id = interner->entries->len};
-    g_ptr_array_add(interner->entries, entry);
-    g_hash_table_add(interner->set, entry);
-    return entry->id;
+    const uint32_t id = interner->count++;
+    *slot = (Slot){hash, id};
+    interner->entries[id] = store(interner, bytes, size);
+    if (interner->count > interner->mask / 2)
+        resize(interner, 2 * (interner->mask + 1));
+    return id;
 }
 
 const void *interner_get(const Interner *interner, uint32_t id, size_t *size)
 {
-    const Entry *entry = g_ptr_array_index(interner->entries, id);
+    const Entry *entry = interner->entries[id];
     if (size)
         *size = entry->size;
     return entry->bytes;
@@ -82,5 +139,5 @@ const void *interner_get(const Interner *interner, uint32_t id, size_t *size)
 
 uint32_t interner_count(const Interner *interner)
 {
-    return interner->entries->len;
+    return interner->count;
 }
