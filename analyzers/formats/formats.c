@@ -45,7 +45,8 @@ static const char *explain_json(const char *text)
     if (*text != '{' || text[1 + strspn(text + 1, " \t\n")] != '"')
         return NULL;
     if (strstr(text, "\"hotgate-result\""))
-        return "it is a hotgate result, not a profile; `hotgate report` prints it";
+        return "it is a hotgate result, not a profile; `hotgate report` prints it, and `hotgate "
+               "update --from` with no workload named accepts it";
     if (strstr(text, "\"inclusive_share\""))
         return "it is the JSON that `hotgate show` prints; give the profile that it came from";
     if (strstr(text, "\"hotgate-measurement\""))

@@ -1,10 +1,18 @@
 /* hotgate ab: compares two commands. */
 #include "harness/commands/commands.h"
 
+#include "analyzers/base/error.h"
 #include "harness/commands/gate.h"
 
 Verdict command_ab(const Options *options, Runner *runner, GError **error)
 {
+    /* As from a variable that is not set; the shell would run it and succeed. */
+    for (char **command = options->arguments; *command; command++)
+        if (!(*command)[strspn(*command, " \t\n")]) {
+            (void)FAIL(error, ERROR_INPUT, "the %s command is empty",
+                       command == options->arguments ? "base" : "new");
+            return VERDICT_ERROR;
+        }
     g_autoptr(Workload) base =
         workload_from_options("ab", WORDS("sh", "-c", options->arguments[0]), options);
     g_autoptr(Workload) changed =

@@ -5,65 +5,11 @@
 #include "harness/suite/suite.h"
 #include "harness/suite/touched.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const Repository *repository;
     const char *commit;
     bool had_workloads;
 } Base;
-
-static bool is_beneath(const char *path, const char *folder)
-{
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
-}
-
-static bool is_script(const char *path)
-{
-    for (const char *const *suffix =
-             WORDS(".py", ".sh", ".js", ".mjs", ".lua", ".rb", ".pl", ".php", ".jar");
-         *suffix; suffix++)
-        if (g_str_has_suffix(path, *suffix))
-            return true;
-    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(path, G_FILE_TEST_IS_DIR);
-}
-
-/* An interpreter reads its script, so the kernel does not report it as code. */
-static void add_scripts(const Workload *workload, GPtrArray *paths)
-{
-    g_autofree char *line = g_strjoinv(" ", workload->command);
-    g_auto(GStrv) words = g_strsplit_set(line, " \t\n'\";|&()<>=", -1);
-    const char *const *lists[] = {(const char *const *)workload->command,
-                                  (const char *const *)words};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const char *const *word = lists[i]; *word; word++) {
-            g_autofree char *found =
-                strchr(*word, '/') ? g_strdup(*word) : g_find_program_in_path(*word);
-            char *real = found && g_path_is_absolute(found) && is_script(found)
-                             ? realpath(found, NULL)
-                             : NULL;
-            if (real)
-                g_ptr_array_add(paths, real);
-        }
-}
-
-char *borrowed_program(const Repository *repository, const char *checkout_root,
-                       const Workload *workload, const GPtrArray *executed)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; executed && i < executed->len; i++)
-        g_ptr_array_add(paths, g_strdup(executed->pdata[i]));
-    add_scripts(workload, paths);
-    /* The cache may itself lie within the work tree. */
-    g_autofree char *real_root = realpath(checkout_root, NULL);
-    const char *root = real_root ? real_root : checkout_root;
-    g_autofree char *top =
-        g_strndup(root, strlen(root) - MIN(strlen(repository->prefix), strlen(root)));
-    for (guint i = 0; i < paths->len; i++)
-        if (is_beneath(paths->pdata[i], repository->top) && !is_beneath(paths->pdata[i], top))
-            return g_strdup((const char *)paths->pdata[i] + strlen(repository->top) + 1);
-    return NULL;
-}
 
 static void mark_place(Touched *touched, Place *place)
 {
@@ -97,7 +43,12 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
         !checkout || !runner_build(gate->runner, workload, checkout->root, error);
     examination->workloads[SIDE_BASE] = workload;
     examination->roots[SIDE_BASE] = checkout ? checkout->root : NULL;
-    if (examination->base_failed || !examine(examination, result, error)) {
+    g_autoptr(GPtrArray) new_executed = g_ptr_array_new_with_free_func(g_free);
+    examination->new_executed = new_executed;
+    const int64_t built = g_get_real_time();
+    const bool examined = !examination->base_failed && examine(examination, result, error);
+    examination->new_executed = NULL;
+    if (!examined) {
         if (examination->base_failed)
             g_prefix_error(error, "in the checkout of %s%s: ", description,
                            workload->build ? "" : ", which no `build` in the workload file builds");
@@ -105,12 +56,19 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
     }
     g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
     g_autofree char *borrowed = borrowed_program(repository, checkout->root, workload, executed);
+    g_autofree char *shared =
+        shared_program(checkout->root, executed, new_executed, gate->started, built);
     if (borrowed)
         give_up(
             result,
             "The base side ran %s from the work tree, so the program was compared with itself. "
             "Name it by a path relative to the project's root, not by an absolute path or PATH.",
             borrowed);
+    else if (shared)
+        give_up(result,
+                "Both sides built and ran %s, so the program was compared with itself. Have "
+                "`build` put it within the project.",
+                shared);
     else
         mark_touched(repository, commit, result);
     return true;

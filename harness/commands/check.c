@@ -3,48 +3,27 @@
 
 #include "analyzers/base/error.h"
 #include "harness/commands/against.h"
+#include "harness/commands/baselines.h"
 #include "harness/compare/method.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"
 
-/* The baselines of a workload that measured the work it does now. */
-typedef struct {
-    GPtrArray *usable; /* Measurement * */
-    bool outdated;     /* there are others */
-} Baselines;
-
-static void baselines_clear(Baselines *baselines)
-{
-    g_clear_pointer(&baselines->usable, g_ptr_array_unref);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Baselines, baselines_clear)
-
-/* This machine's baseline if it has one, else all the others. */
-static bool load_baselines(const Gate *gate, const Workload *workload, const char *machine,
-                           Baselines *baselines, GError **error)
-{
-    baselines->usable = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_free);
-    g_autofree char *hash = workload_hash(workload);
-    g_auto(GStrv) machines = baseline_machines(gate->root, workload->name, NULL);
-    const bool has_own = g_strv_contains((const char *const *)machines, machine);
-    for (char **name = machines; *name; name++) {
-        if (has_own && !g_str_equal(*name, machine))
-            continue;
-        g_autoptr(Measurement) baseline = baseline_load(gate->root, workload->name, *name, error);
-        if (!baseline)
-            return false;
-        if (g_strcmp0(baseline->work_hash, hash) == 0)
-            g_ptr_array_add(baselines->usable, g_steal_pointer(&baseline));
-        else
-            baselines->outdated = true;
-    }
-    return true;
-}
-
+/* With the options that decide which baseline is meant. */
 static void suggest_update(const Gate *gate, WorkloadResult *result, const char *reason)
 {
-    const char *from = gate->options->from;
-    suggest_next(result, reason, WORDS("update", result->name, from ? "--from" : NULL, from));
+    const Options *options = gate->options;
+    const char *const given[][2] = {{"--from", options->from},
+                                    {"--sampler", options->sampling.sampler},
+                                    {"--event", options->sampling.event},
+                                    {"--symfs", options->symfs},
+                                    {"--maps", options->maps}};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "update", result->name, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i][1])
+            g_strv_builder_add_many(builder, given[i][0], given[i][1], NULL);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    suggest_next(result, reason, (const char *const *)words);
 }
 
 static bool has_baseline(const Gate *gate, const Baselines *baselines, WorkloadResult *result)
@@ -66,6 +45,26 @@ static bool has_improvement(const Comparison *comparison)
     return false;
 }
 
+/* No baseline lifts a bound on a share. */
+static bool only_exceeds_shares(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->findings->len; i++) {
+        const Finding *finding = comparison->findings->pdata[i];
+        if (finding->kind == FINDING_REGRESSION &&
+            !(finding->detail && strstr(finding->detail, "max_share")))
+            return false;
+    }
+    return true;
+}
+
+static void advise_on_regression(const Gate *gate, WorkloadResult *result)
+{
+    if (only_exceeds_shares(result->comparison))
+        notes_add(result->notes, "If that is intended, raise `max_share` in the workload file.");
+    else
+        suggest_update(gate, result, "Intended?");
+}
+
 static void advise(const Gate *gate, WorkloadResult *result)
 {
     const Measurement *base = result->sides[SIDE_BASE];
@@ -73,7 +72,7 @@ static void advise(const Gate *gate, WorkloadResult *result)
     result->against = own ? g_strdup("the stored baseline")
                           : g_strdup_printf("the baseline of %s", base->machine);
     if (result->verdict == VERDICT_REGRESSION)
-        suggest_update(gate, result, "Intended?");
+        advise_on_regression(gate, result);
     else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
         suggest_update(gate, result, "To lock the gain in:");
     else if (result->verdict == VERDICT_INCONCLUSIVE && !own)
@@ -102,7 +101,7 @@ static bool judge_file(const Gate *gate, const Workload *workload, WorkloadResul
     const Measurement *imported = result->sides[SIDE_NEW] =
         import_measurement(gate->options->from, workload, gate->options, error);
     g_auto(Baselines) baselines = {0};
-    if (!imported || !load_baselines(gate, workload, imported->machine, &baselines, error))
+    if (!imported || !baselines_load(gate, workload, imported->machine, &baselines, error))
         return false;
     if (!has_baseline(gate, &baselines, result))
         return true;
@@ -110,34 +109,6 @@ static bool judge_file(const Gate *gate, const Workload *workload, WorkloadResul
     const Question question = question_about(result, workload, gate->options, gate->alpha);
     answer(&question, result);
     advise(gate, result);
-    return true;
-}
-
-static bool allows(const char *option, const char *key, const char *stored)
-{
-    const char *wish = option ? option : key;
-    return !wish || g_str_equal(wish, "auto") || g_strcmp0(wish, stored) == 0;
-}
-
-/* Takes on a baseline's settings, if nothing asks for others and they make this its machine. */
-static bool adopt_settings(const Gate *gate, const Workload *workload, const Measurement *baseline,
-                           Sampling *sampling)
-{
-    const Sampling *asked = &gate->options->sampling;
-    Sampling wish = baseline->sampling;
-    g_autofree char *here = machine_name(&wish);
-    if (measurement_is_imported(baseline) || !g_str_equal(here, baseline->machine) ||
-        !allows(asked->sampler, workload->sampler, wish.sampler) ||
-        !allows(asked->event, workload->event, wish.event))
-        return false;
-    wish.rate_hz = asked->rate_hz ? asked->rate_hz : wish.rate_hz;
-    g_auto(Sampling) chosen = {0};
-    if (!runner_choose_sampling(gate->runner, workload, &wish, &chosen, NULL) ||
-        chosen.kernel_visible != wish.kernel_visible)
-        return false;
-    const Sampling replaced = *sampling;
-    *sampling = chosen;
-    chosen = replaced;
     return true;
 }
 
@@ -178,8 +149,7 @@ static bool judge_by_rebuilding(const Gate *gate, Examination examination,
         notes_add(result->notes, "This machine has no baseline, so the commit that last changed "
                                  "another's was rebuilt and run in turn with the work tree.");
         if (result->verdict == VERDICT_REGRESSION)
-            suggest_next(result, "Intended? Commit the result of:",
-                         WORDS("update", result->name, "--force"));
+            advise_on_regression(gate, result);
         return true;
     }
     if (failure->code == ERROR_INTERRUPTED || (commit && !examination.base_failed))
@@ -192,19 +162,6 @@ static bool judge_by_rebuilding(const Gate *gate, Examination examination,
     return false;
 }
 
-/* Of other machines' baselines, one with this event, else one that is no exact count. */
-static guint closest(const Baselines *baselines, const Sampling *sampling)
-{
-    guint best = 0;
-    for (guint i = 0; i < baselines->usable->len; i++) {
-        const Measurement *baseline = baselines->usable->pdata[i];
-        if (g_strcmp0(baseline->sampling.event, sampling->event) == 0)
-            return i;
-        best = baseline->running->table->exact ? best : i;
-    }
-    return best;
-}
-
 static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResult *result,
                        GError **error)
 {
@@ -213,23 +170,22 @@ static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResul
         return false;
     g_autofree char *machine = machine_name(&sampling);
     g_auto(Baselines) baselines = {0};
-    if (!load_baselines(gate, workload, machine, &baselines, error))
+    if (!baselines_load(gate, workload, machine, &baselines, error))
         return false;
     if (!has_baseline(gate, &baselines, result))
         return true;
-    guint index = 0;
-    while (index < baselines.usable->len &&
-           !adopt_settings(gate, workload, baselines.usable->pdata[index], &sampling))
-        index++;
+    guint index = baselines_adopt(gate, workload, &baselines, &sampling);
+    const bool foreign = index == baselines.usable->len;
+    if (foreign)
+        index = baselines_closest(gate, workload, &baselines, &sampling);
     if (!runner_build(gate->runner, workload, gate->root, error))
         return false;
 
     Examination examination = gate_examination(gate, workload, &sampling);
-    if (index == baselines.usable->len) {
+    if (foreign) {
         const bool rebuilt = judge_by_rebuilding(gate, examination, &baselines, result, error);
         if (rebuilt || *error)
             return rebuilt;
-        index = closest(&baselines, &sampling);
     }
     result->sides[SIDE_BASE] = g_ptr_array_steal_index(baselines.usable, index);
     if (!examine(&examination, result, error))

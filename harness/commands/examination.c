@@ -150,6 +150,9 @@ bool examine(Examination *examination, WorkloadResult *result, GError **error)
     if (!measured)
         return false;
     examination->base_executed = g_steal_pointer(&sitting.subjects[SIDE_BASE].executed);
+    if (examination->new_executed && sitting.subjects[SIDE_NEW].executed)
+        g_ptr_array_extend_and_steal(examination->new_executed,
+                                     g_steal_pointer(&sitting.subjects[SIDE_NEW].executed));
     const Question question = latest_question(&sitting);
     answer(&question, result);
     return true;

@@ -15,6 +15,7 @@ typedef struct {
      * that the result already holds. */
     const Workload *workloads[SIDE_COUNT];
     const char *roots[SIDE_COUNT];
+    GPtrArray *new_executed; /* NULL, or gets the paths of the new side's Subject.executed */
 
     /* Results. */
     GPtrArray *base_executed; /* as Subject.executed; the caller frees it */

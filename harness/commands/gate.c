@@ -118,6 +118,7 @@ Verdict gate_judge_suite(Gate *gate, const char *const *names, Judge *judge, GEr
 {
     const Options *options = gate->options;
     gate->root = gate->result->root;
+    gate->started = g_get_real_time();
     g_auto(GStrv) selected = suite_select(gate->root, names, error);
     if (!selected)
         return VERDICT_ERROR;

@@ -9,7 +9,8 @@ typedef struct {
     Runner *runner;
     Result *result;
     const char *root;
-    double alpha; /* for each workload */
+    double alpha;    /* for each workload */
+    int64_t started; /* g_get_real_time before the first build */
     void *context;
 } Gate;
 

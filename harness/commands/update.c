@@ -2,9 +2,28 @@
 #include "harness/commands/commands.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/gate.h"
+#include "harness/commands/baselines.h"
 #include "harness/compare/method.h"
+#include "harness/report/result_json.h"
 #include "harness/suite/baseline.h"
+#include "harness/suite/machine.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Checks pass whatever moved, so only a move of this share of the run is worth a new file. */
+static const double NOTABLE_MOVE = 0.05;
+
+static bool has_news(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->findings->len; i++) {
+        const Finding *finding = comparison->findings->pdata[i];
+        if (finding->kind != FINDING_MOVED ||
+            fabs(finding->new_share - finding->base_share) > NOTABLE_MOVE)
+            return true;
+    }
+    return false;
+}
 
 /* Returns whether the baseline differs, beyond noise, from the measurement. */
 static bool compare_with_baseline(const Gate *gate, const Workload *workload,
@@ -26,7 +45,7 @@ static bool compare_with_baseline(const Gate *gate, const Workload *workload,
     answer(&question, result);
     result->against = g_strdup("the old baseline");
     g_clear_pointer(&result->comparison->reason, g_free);
-    return result->verdict != VERDICT_PASS || result->comparison->findings->len > 0 ||
+    return result->verdict != VERDICT_PASS || has_news(result->comparison) ||
            old->sampling.rate_hz != measured->sampling.rate_hz;
 }
 
@@ -65,6 +84,11 @@ static bool update_live(const Gate *gate, const Workload *workload, WorkloadResu
     g_auto(Sampling) sampling = {0};
     if (!gate_get_ready(gate, workload, &gate->options->sampling, &sampling, error))
         return false;
+    /* What is renewed is the baseline that a check would use. A damaged one is dealt with later. */
+    g_autofree char *machine = machine_name(&sampling);
+    g_auto(Baselines) baselines = {0};
+    if (baselines_load(gate, workload, machine, &baselines, NULL))
+        baselines_adopt(gate, workload, &baselines, &sampling);
     const Examination examination = gate_examination(gate, workload, &sampling);
     return examine_for_baseline(&examination, result, error) &&
            accept_measurement(gate, workload, result, error);
@@ -113,6 +137,21 @@ static Verdict update_saved(Gate *gate, Result *saved, GError **error)
                             update_from_result, error);
 }
 
+/* Looks at the start of standard input, and leaves it unread. */
+static bool input_is_result(void)
+{
+    char head[256] = "";
+    int copy[2];
+    ssize_t size = pread(STDIN_FILENO, head, sizeof head - 1, 0);
+    if (size < 0 && pipe2(copy, O_CLOEXEC) == 0) {
+        if (tee(STDIN_FILENO, copy[1], sizeof head - 1, 0) > 0)
+            size = read(copy[0], head, sizeof head - 1);
+        close(copy[0]);
+        close(copy[1]);
+    }
+    return size > 0 && strstr(head, "\"" RESULT_FORMAT "\"");
+}
+
 Verdict command_update(const Options *options, Runner *runner, GError **error)
 {
     g_autoptr(Result) result = gate_open(options, error);
@@ -123,9 +162,11 @@ Verdict command_update(const Options *options, Runner *runner, GError **error)
     if (!options->from)
         return gate_judge_suite(&gate, names, update_live, error);
 
-    /* A stream can be read only once: with one workload named, it is taken for a profile. */
+    /* A stream can be read only once, so it cannot be tried as a result first. */
     const bool one_name = g_strv_length(options->arguments) == 1;
-    if (one_name && !g_file_test(options->from, G_FILE_TEST_IS_REGULAR))
+    if (one_name &&
+        !(g_str_equal(options->from, "-") ? input_is_result()
+                                          : g_file_test(options->from, G_FILE_TEST_IS_REGULAR)))
         return gate_judge_suite(&gate, names, update_from_profile, error);
     g_autoptr(GError) failure = NULL;
     g_autoptr(Result) saved = result_load(options->from, &failure);

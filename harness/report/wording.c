@@ -236,8 +236,11 @@ WorkloadWords wording_workload(const WorkloadResult *workload)
         .against = workload->against ? safe_printf("against %s", workload->against) : g_strdup(""),
         .output = g_ptr_array_new_with_free_func(g_free),
         .remarks = g_ptr_array_new_with_free_func(g_free),
-        .next_reason = workload->next_reason ? safe_printf("%s Run:", workload->next_reason)
-                                             : g_strdup("Run:"),
+        .next_reason =
+            workload->next_reason
+                ? safe_printf("%s%s", workload->next_reason,
+                              g_str_has_suffix(workload->next_reason, ":") ? "" : " Run:")
+                : g_strdup("Run:"),
         .next_command = text_safe(workload->next_command),
     };
     split_message(&words, workload);
