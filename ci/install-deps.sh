@@ -42,6 +42,9 @@ test?     qemu-user                command qemu-aarch64
 test?     chromium                 command chromium
 test?     btrfs-progs              command mkfs.btrfs
 test?     libbenchmark-dev         library benchmark
+test?     rustc                    command rustc
+test?     golang-go                command go
+test?     nodejs                   command node
 test?     dpkg-dev                 command dpkg-shlibdeps
 test?     linux-perf               command perf
 lint      libcmocka-dev            library cmocka

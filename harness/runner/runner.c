@@ -91,6 +91,24 @@ bool runner_may_continue(Runner *runner, GError **error)
                                                 sigabbrev_np(runner->interruption));
 }
 
+/* Where the kernel is hidden, perf has no stacks for system time, so a focus would drop it all.
+ * A tracer sees the stack of a thread in a system call. */
+static void keep_system_time_in_focus(const Workload *workload, const Sampling *wish,
+                                      Sampling *chosen, char **refusal)
+{
+    const bool named = wish->sampler && !g_str_equal(wish->sampler, "auto");
+    if (named || !workload->focus || chosen->kernel_visible || *refusal)
+        return;
+    const Sampling tracing = {(char *)"ptrace", wish->event, wish->rate_hz, false};
+    Sampling traced = {0};
+    if (!sampler_choose(workload, &tracing, &traced, refusal, NULL))
+        return;
+    sampling_clear(chosen);
+    *chosen = traced;
+    *refusal = g_strdup("perf cannot tell which system time is under the focus; to let it, run: "
+                        "sudo sysctl kernel.perf_event_paranoid=1");
+}
+
 bool runner_choose_sampling(Runner *runner, const Workload *workload, const Sampling *wish,
                             Sampling *chosen, GError **error)
 {
@@ -102,6 +120,7 @@ bool runner_choose_sampling(Runner *runner, const Workload *workload, const Samp
     g_autofree char *refusal = NULL;
     if (!sampler_choose(workload, &merged, chosen, &refusal, error))
         return false;
+    keep_system_time_in_focus(workload, &merged, chosen, &refusal);
     if (refusal && !runner->told_of_fallback) {
         fprintf(stderr, "hotgate: using the %s sampler, because %s\n", chosen->sampler, refusal);
         runner->told_of_fallback = true;

@@ -311,6 +311,11 @@ static bool perf_account(void *state, Trial *trial, Run *run, GError **error G_G
     if (perf->event->is_clock) {
         complete_cpu_time(perf, trial, run);
         split = split_cpu_time(perf, trial, run);
+        if (trial->workload->focus && !perf->sampling->kernel_visible)
+            profile_note(trial->profile,
+                         "The kernel is hidden, so the focus leaves out all system time; to count "
+                         "it, use --sampler ptrace, or run: sudo sysctl "
+                         "kernel.perf_event_paranoid=1");
     }
     weights_settle(trial->profile, split, perf->observation.ledger, perf->observation.program);
     if (!trial->attached) {
