@@ -11,13 +11,21 @@ typedef struct {
     bool had_workloads;
 } Base;
 
+void refuse_borrowed(WorkloadResult *result, const char *program)
+{
+    give_up(result,
+            "The base side ran %s from the work tree, so the program was compared with itself. "
+            "Name it by a path relative to the project's root, not by an absolute path or PATH.",
+            program);
+}
+
 static void mark_place(Touched *touched, Place *place)
 {
     place->touched =
         place->name && touched_function(touched, place->file, place->line, place->name);
 }
 
-static void mark_touched(const Repository *repository, const char *commit, WorkloadResult *result)
+void mark_touched(const Repository *repository, const char *commit, WorkloadResult *result)
 {
     const GPtrArray *findings = result->comparison->findings;
     g_autoptr(GError) failure = NULL;
@@ -59,11 +67,7 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
     g_autofree char *shared =
         shared_program(checkout->root, executed, new_executed, gate->started, built);
     if (borrowed)
-        give_up(
-            result,
-            "The base side ran %s from the work tree, so the program was compared with itself. "
-            "Name it by a path relative to the project's root, not by an absolute path or PATH.",
-            borrowed);
+        refuse_borrowed(result, borrowed);
     else if (shared)
         give_up(result,
                 "Both sides built and ran %s, so the program was compared with itself. Have "

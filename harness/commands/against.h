@@ -8,5 +8,11 @@
 bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,
                           Examination *examination, WorkloadResult *result, GError **error);
 
+/* Gives up on the workload because of such a program. */
+void refuse_borrowed(WorkloadResult *result, const char *program);
+
+/* Marks the findings' functions that differ between `commit` and the repository's work tree. */
+void mark_touched(const Repository *repository, const char *commit, WorkloadResult *result);
+
 /* `check --against`. */
 Verdict check_against(Gate *gate, GError **error);

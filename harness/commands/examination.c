@@ -80,7 +80,10 @@ static bool is_undecided(void *context, const Progress *progress)
     question.interim = true;
     Outlook outlook;
     comparison_free(compare(&question, &outlook));
-    return looks_go_on(&sitting->looks, outlook, progress->seconds);
+    const bool usual = looks_go_on(&sitting->looks, outlook, progress->seconds);
+    const Examination *examination = sitting->examination;
+    return examination->goes_on ? examination->goes_on(examination->context, &question, usual)
+                                : usual;
 }
 
 static bool is_thin(void *context, const Progress *progress)

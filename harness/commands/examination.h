@@ -15,6 +15,9 @@ typedef struct {
      * that the result already holds. */
     const Workload *workloads[SIDE_COUNT];
     const char *roots[SIDE_COUNT];
+    /* Unless NULL, this decides at each look whether to go on; `usual` is what a check would do. */
+    bool (*goes_on)(void *context, const Question *question, bool usual);
+    void *context;
     GPtrArray *new_executed; /* NULL, or gets the paths of the new side's Subject.executed */
 
     /* Results. */

@@ -229,11 +229,22 @@ static void dump(GString *out, json_t *json, int depth)
     g_string_append_c(out, json_is_object(json) ? '}' : ']');
 }
 
+static void put_culprit(json_t *json, const Result *result)
+{
+    json_t *candidates = json_array();
+    for (char **candidate = result->candidates; *candidate; candidate++)
+        json_array_append_new(candidates, json_text(*candidate));
+    put(json, "commit", json_text(result->commit));
+    put(json, "candidates", candidates);
+}
+
 void json_write(GString *out, const Result *result, const TextStyle *style G_GNUC_UNUSED)
 {
     g_autoptr(json_t) json =
         json_pack("{ss si ss}", "format", RESULT_FORMAT, "version", RESULT_VERSION, "verdict",
                   VERDICT_NAMES[result_verdict(result)]);
+    if (result->candidates)
+        put_culprit(json, result);
     put(json, "shard",
         result->shard > 0 ? json_pack("{sI sI}", "index", (json_int_t)result->shard, "count",
                                       (json_int_t)result->shard_count)

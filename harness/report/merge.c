@@ -74,6 +74,10 @@ Result *result_merge(GPtrArray *parts)
         /* A shard may have nothing to judge; a whole check that had nothing did not pass. */
         if (parts->len > 1 && part->shard == 0 && part->workloads->len == 0)
             add_fault(merged, VERDICT_INCONCLUSIVE, "result %u holds no workload", i + 1);
+        if (parts->len == 1) {
+            merged->candidates = g_steal_pointer(&part->candidates);
+            merged->commit = g_steal_pointer(&part->commit);
+        }
         gsize count = 0;
         g_autofree void **workloads = g_ptr_array_steal(part->workloads, &count);
         for (gsize w = 0; w < count; w++)

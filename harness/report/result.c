@@ -30,6 +30,8 @@ void result_free(Result *result)
     g_ptr_array_unref(result->workloads);
     g_ptr_array_unref(result->notes);
     g_free(result->root);
+    g_strfreev(result->candidates);
+    g_free(result->commit);
     g_free(result);
 }
 

@@ -39,6 +39,10 @@ typedef struct {
     char *root;           /* the project's, for finding source files; never written; may be NULL */
     uint32_t shard;       /* from 1; 0 when the whole suite ran */
     uint32_t shard_count;
+    /* Of `bisect`, else NULL: the commits that may be the first bad one, NULL-terminated, and that
+     * commit where it was confirmed. */
+    char **candidates;
+    char *commit;
 } Result;
 
 Result *result_new(void);

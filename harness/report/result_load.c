@@ -257,6 +257,20 @@ static void read_workload(Loader *loader, const json_t *json, Result *result)
         g_clear_pointer(&loader->pairings[state], pairing_free);
 }
 
+static void read_culprit(Loader *loader, const json_t *json, Result *result)
+{
+    if (!json_object_get(json, "candidates"))
+        return;
+    const json_t *candidates = read_array(loader, json, "candidates");
+    result->commit = g_strdup(read_text(loader, json, "commit"));
+    result->candidates = g_new0(char *, json_array_size(candidates) + 1);
+    for (size_t i = 0; i < json_array_size(candidates) && !loader->error; i++) {
+        result->candidates[i] = g_strdup(json_string_value(json_array_get(candidates, i)));
+        if (!result->candidates[i])
+            reject(loader, "candidates", "a list of strings");
+    }
+}
+
 static void read_result(Loader *loader, const json_t *json, Result *result)
 {
     const uint32_t version = read_count(loader, json, "version");
@@ -272,6 +286,7 @@ static void read_result(Loader *loader, const json_t *json, Result *result)
     if (shard && (result->shard == 0 || result->shard > result->shard_count))
         reject(loader, "shard", "an index from 1 to its count");
     read_notes(loader, json, result->notes);
+    read_culprit(loader, json, result);
     const json_t *workloads = read_array(loader, json, "workloads");
     for (size_t i = 0; i < json_array_size(workloads) && !loader->error; i++) {
         read_workload(loader, json_array_get(workloads, i), result);

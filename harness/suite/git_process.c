@@ -52,8 +52,8 @@ static bool await(GPid child, int messages, GError **error)
     return WEXITSTATUS(status) == 0 || FAIL(error, ERROR_INPUT, "git: %s", g_strchomp(said->str));
 }
 
-static bool run_into(int output, int messages, const char *folder, const char *index_file,
-                     const char *const *arguments, GError **error)
+static bool run_into(int input, int output, int messages, const char *folder,
+                     const char *index_file, const char *const *arguments, GError **error)
 {
     if (output < 0 || messages < 0)
         return FAIL(error, ERROR_SYSTEM, "cannot run git: %s", g_strerror(errno));
@@ -67,22 +67,39 @@ static bool run_into(int output, int messages, const char *folder, const char *i
     GPid child;
     if (!g_spawn_async_with_fds(NULL, words, environment,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child,
-                                -1, output, messages, &cause))
+                                input, output, messages, &cause))
         return FAIL(error, ERROR_UNAVAILABLE, "this needs git to be installed: %s", cause->message);
     return await(child, messages, error);
 }
 
 /* Output goes to memory files: g_spawn_sync would end it at the first NUL. */
-GString *git_run(const char *folder, const char *index_file, const char *const *arguments,
-                 GError **error)
+static GString *run(int input, const char *folder, const char *index_file,
+                    const char *const *arguments, GError **error)
 {
     const int output = memfd_create("git-output", MFD_CLOEXEC);
     const int messages = memfd_create("git-messages", MFD_CLOEXEC);
-    const bool ran = run_into(output, messages, folder, index_file, arguments, error);
+    const bool ran = run_into(input, output, messages, folder, index_file, arguments, error);
     GString *text = ran ? read_back(output) : NULL;
     close(output);
     close(messages);
     return text;
+}
+
+GString *git_run(const char *folder, const char *index_file, const char *const *arguments,
+                 GError **error)
+{
+    return run(-1, folder, index_file, arguments, error);
+}
+
+GString *git_feed(const char *folder, const GString *input, const char *const *arguments,
+                  GError **error)
+{
+    const int file = memfd_create("git-input", MFD_CLOEXEC);
+    const bool written = pwrite(file, input->str, input->len, 0) == (ssize_t)input->len ||
+                         FAIL(error, ERROR_SYSTEM, "cannot run git: %s", g_strerror(errno));
+    GString *output = written ? run(file, folder, NULL, arguments, error) : NULL;
+    close(file);
+    return output;
 }
 
 char *git_text(const char *folder, const char *const *arguments, GError **error)

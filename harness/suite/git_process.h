@@ -11,6 +11,10 @@
 GString *git_run(const char *folder, const char *index_file, const char *const *arguments,
                  GError **error);
 
+/* The same with something on its standard input. */
+GString *git_feed(const char *folder, const GString *input, const char *const *arguments,
+                  GError **error);
+
 /* The output without white space at its end. */
 char *git_text(const char *folder, const char *const *arguments, GError **error);
 
