@@ -185,6 +185,15 @@ void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns)
     thread->asked_span_ns = thread->wake_span_ns;
 }
 
+void activity_add_wake_delay(Activity *activity, int32_t tid, uint64_t delay_ns)
+{
+    Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
+    thread->wake_delay_ns += delay_ns;
+    thread->asked_span_ns = thread->wake_span_ns;
+    thread->awaits_poll = false;
+    g_queue_remove(&activity->woken, thread);
+}
+
 void activity_poll(Activity *activity)
 {
     for (uint32_t polled = 0; polled < THREADS_PER_POLL && activity->woken.length > 0;) {

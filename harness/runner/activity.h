@@ -48,7 +48,11 @@ void activity_each(const Activity *activity, void (*visit)(void *context, const 
  * PHASE_QUEUED, it reveals the delays after wake-ups. */
 void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns);
 
-/* Does that from /proc for a bounded number of threads that have woken since they were asked. */
+/* In place of that, for a sampler that knows the delays and not the time in PHASE_QUEUED. */
+void activity_add_wake_delay(Activity *activity, int32_t tid, uint64_t delay_ns);
+
+/* Sets the queued time from /proc for a bounded number of threads that have woken since they were
+ * asked or their delay was added. */
 void activity_poll(Activity *activity);
 
 /* How much of a blocked spell could be delay after the wake-up. */

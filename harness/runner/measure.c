@@ -171,6 +171,7 @@ bool runner_measure(Runner *runner, const Plan *plan, GError **error)
         session_open(runner, plan->sampling, plan->subjects, plan->subject_count, error);
     if (!session || !runner_may_continue(runner, error))
         return false;
+    runner_catch_signals(runner);
     bool succeeded = true;
     uint32_t begun = 0;
     while (succeeded && begun < plan->subject_count) {
@@ -179,7 +180,9 @@ bool runner_measure(Runner *runner, const Plan *plan, GError **error)
                     blame(subject, runner);
     }
     succeeded = succeeded && run_rounds(runner, plan, session, error);
-    return tear_down(runner, plan, begun, succeeded, error) && runner_may_continue(runner, error);
+    succeeded = tear_down(runner, plan, begun, succeeded, error);
+    runner_release_signals(runner);
+    return succeeded && runner_may_continue(runner, error);
 }
 
 bool runner_attach(Runner *runner, Subject *subject, const Sampling *sampling, int32_t pid,
@@ -189,5 +192,8 @@ bool runner_attach(Runner *runner, Subject *subject, const Sampling *sampling, i
     if (!session)
         return false;
     session_begin_round(session, 0);
-    return session_watch(session, pid, seconds, error);
+    runner_catch_signals(runner);
+    const bool succeeded = session_watch(session, pid, seconds, error);
+    runner_release_signals(runner);
+    return succeeded;
 }

@@ -14,7 +14,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-static int catch_interruptions(void)
+static sigset_t interrupting_signals(void)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -23,8 +23,22 @@ static int catch_interruptions(void)
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as by nohup */
         sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    return signals;
+}
+
+void runner_catch_signals(Runner *runner)
+{
+    const sigset_t signals = interrupting_signals();
+    if (runner->catching++ == 0)
+        sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+/* After an interruption they stay blocked, so that its echo cannot cut the clean-up short. */
+void runner_release_signals(Runner *runner)
+{
+    const sigset_t signals = interrupting_signals();
+    if (--runner->catching == 0 && !runner_interruption(runner))
+        sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 /* Sampling takes descriptors for each CPU. Workloads keep the limit that the supervisors have. */
@@ -41,7 +55,8 @@ Runner *runner_start(GError **error)
 {
     g_autoptr(Runner) runner = g_new0(Runner, 1);
     runner->built = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    runner->signals = catch_interruptions();
+    const sigset_t signals = interrupting_signals();
+    runner->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     if (runner->signals < 0) {
         (void)FAIL(error, ERROR_SYSTEM, "cannot watch for signals: %s; check `ulimit -n`",
                    g_strerror(errno));

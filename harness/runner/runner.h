@@ -7,8 +7,9 @@
 
 typedef struct Runner Runner;
 
-/* Forks the supervisor, so call it before the process grows or starts a thread. From then on
- * SIGINT, SIGTERM and SIGHUP end what is running and make calls fail with ERROR_INTERRUPTED. */
+/* Forks the supervisor, so call it before the process grows or starts a thread. During a call
+ * that runs something, SIGINT, SIGTERM and SIGHUP end that and make it and later calls fail with
+ * ERROR_INTERRUPTED. Between calls they have their usual effect. */
 Runner *runner_start(GError **error);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)

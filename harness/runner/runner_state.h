@@ -16,6 +16,7 @@ typedef enum {
 struct Runner {
     Supervisor *lanes[LANE_COUNT];
     int signals; /* a signalfd */
+    uint32_t catching; /* how many calls of runner_catch_signals are not yet released */
     int interruption;
     uint64_t interrupted_at;
     bool insisted; /* a further signal came well after the first */
@@ -24,6 +25,11 @@ struct Runner {
     BinaryStore *binaries; /* NULL until the first measurement */
     char *kernel_table_name;
 };
+
+/* Between these, which nest, signals go to `signals`. Otherwise there is nothing to tear down, and
+ * they end hotgate at once. */
+void runner_catch_signals(Runner *runner);
+void runner_release_signals(Runner *runner);
 
 /* Fails with ERROR_INTERRUPTED once a signal has asked hotgate to stop. */
 bool runner_may_continue(Runner *runner, GError **error);

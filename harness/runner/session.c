@@ -139,6 +139,7 @@ static Attempt attempt_begin(Session *session, uint32_t subject)
                                .profile = session->subjects[subject].profile,
                                .recorder = recorder,
                                .own_pids = session->own_pids,
+                               .cpu_count = session->cpu_count,
                                .loop = loop_new(),
                                .activity = activity_new(session->cpu_count),
                                .catch_up = catch_up,
@@ -193,6 +194,17 @@ static bool keep_run(Attempt *attempt, double operations, GError **error)
     return true;
 }
 
+static void explain_failure(const Session *session, GError *failure)
+{
+    for (const OpenCollector *each = session->collectors; each->hooks; each++) {
+        g_autofree char *cause =
+            each->hooks->explain ? each->hooks->explain(each->state, failure->message) : NULL;
+        g_autofree char *report = cause ? failure->message : NULL;
+        if (cause)
+            failure->message = g_strdup_printf("%s\n%s", report, cause);
+    }
+}
+
 static bool run_command(Attempt *attempt, GError **error)
 {
     Trial *trial = &attempt->trial;
@@ -217,6 +229,8 @@ static bool run_command(Attempt *attempt, GError **error)
     }
     const bool succeeded = step_finish(step, trial->lead_in_ns, error);
     trial->outcome = step->outcome;
+    if (error && g_error_matches(*error, HOTGATE_ERROR, ERROR_WORKLOAD))
+        explain_failure(attempt->session, *error);
     return succeeded;
 }
 
@@ -256,21 +270,42 @@ static void stop_if_gone(void *context)
         stop_watching(context);
 }
 
-bool session_watch(Session *session, int32_t pid, double seconds, GError **error)
+typedef struct {
+    Attempt *attempt;
+    double seconds;
+    GError **error;
+    bool succeeded;
+} Vigil;
+
+static void *watch(void *context)
 {
-    g_auto(Attempt) attempt = attempt_begin(session, 0);
-    Trial *trial = &attempt.trial;
-    trial->pid = pid;
-    trial->attached = true;
-    const bool attached = attach_collectors(&attempt, error);
+    Vigil *vigil = context;
+    Attempt *attempt = vigil->attempt;
+    Trial *trial = &attempt->trial;
+    const bool attached = attach_collectors(attempt, vigil->error);
     if (attached) {
-        if (seconds > 0)
-            loop_every(trial->loop, (uint64_t)(MIN(seconds, 1e9) * 1e9), stop_watching, trial);
+        if (vigil->seconds > 0)
+            loop_every(trial->loop, (uint64_t)(MIN(vigil->seconds, 1e9) * 1e9), stop_watching,
+                       trial);
         loop_every(trial->loop, EXIT_CHECK_NS, stop_if_gone, trial);
-        loop_watch(trial->loop, session->runner->signals, stop_watching, trial);
+        loop_watch(trial->loop, attempt->session->runner->signals, stop_watching, trial);
         trial->outcome.started_at = clock_now();
         loop_run(trial->loop);
         trial->outcome.ended_at = clock_now();
     }
-    return detach_collectors(&attempt, error) && attached && keep_run(&attempt, 0, error);
+    vigil->succeeded = detach_collectors(attempt, vigil->error) && attached;
+    return NULL;
+}
+
+bool session_watch(Session *session, int32_t pid, double seconds, GError **error)
+{
+    g_auto(Attempt) attempt = attempt_begin(session, 0);
+    attempt.trial.pid = pid;
+    attempt.trial.attached = true;
+    /* In a thread of its own, since only a tracer's end frees its tracees without waking them. */
+    Vigil vigil = {&attempt, seconds, error, false};
+    GThread *thread = g_thread_try_new("watch", watch, &vigil, error);
+    if (thread)
+        g_thread_join(thread);
+    return vigil.succeeded && keep_run(&attempt, 0, error);
 }

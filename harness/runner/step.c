@@ -215,5 +215,8 @@ bool step_run(Runner *runner, StepKind kind, const Workload *workload, const cha
         return true;
     g_autoptr(Loop) loop = loop_new();
     Step step = {runner, kind, workload, root, command, .loop = loop};
-    return step_hold(&step, error) && step_finish(&step, 0, error);
+    runner_catch_signals(runner);
+    const bool succeeded = step_hold(&step, error) && step_finish(&step, 0, error);
+    runner_release_signals(runner);
+    return succeeded;
 }

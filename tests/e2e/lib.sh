@@ -43,6 +43,19 @@ never_says() { ! grep -qF -- "$1" "$OUT" "$ERR" || fail "the output holds: $1"; 
 # holds FILTER: the jq filter is true of the last command's JSON.
 holds() { jq -e "$1" "$OUT" >/dev/null || fail "not true: $1"; }
 
+# share FIELD NAME LEAST: the symbol has at least that share, in percent.
+share() { holds "[.symbols[] | select(.name == \"$2\") | .$1] | add >= $3"; }
+
+await() {
+    for _ in $(seq 400); do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "never true: $*"
+}
+
+is_gone() { ! grep -qs '^State:.[^Z]' "/proc/$(cat "$1")/status"; }
+
 # compile OUTPUT PROGRAM [FLAG...]: builds tests/programs/PROGRAM.c as an ordinary release build.
 compile() { cc -O2 -g -pthread -o "$1" "$REPOSITORY/tests/programs/$2.c" "${@:3}"; }
 

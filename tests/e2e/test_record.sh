@@ -15,19 +15,6 @@ profile() {
     expect 0 hotgate show out --format json
 }
 
-# share FIELD NAME LEAST: the symbol has at least that share, in percent.
-share() { holds "[.symbols[] | select(.name == \"$2\") | .$1] | add >= $3"; }
-
-await() {
-    for _ in $(seq 400); do
-        "$@" && return
-        sleep 0.05
-    done
-    fail "never true: $*"
-}
-
-is_gone() { ! grep -qs '^State:.[^Z]' "/proc/$(cat "$1")/status"; }
-
 # Leaves a grandchild in a session of its own, with its id in the file `daemon`.
 DAEMON='(setsid sh -c "echo \$\$ >id; mv id daemon; exec sleep 60" &); until [ -e daemon ]; do sleep 0.01; done'
 
@@ -164,8 +151,16 @@ test_a_signal_ends_the_whole_tree() {
     [ "$(echo out*)" = 'out*' ] || fail "a file was left"
 }
 
+test_a_signal_ends_a_blocked_read() {
+    mkdir workloads
+    echo '{"command": ["true"]}' >workloads/piped.json
+    mkfifo pipe
+    exec 7<>pipe
+    expect 124 timeout --kill-after 20 0.5 "$HOTGATE" update piped --from - <pipe
+}
+
 test_a_pid_namespace_with_the_outer_proc() {
-    needs
+    needs_perf
     unshare --pid --fork true 2>/dev/null || skip "cannot make a PID namespace"
     expect 0 unshare --pid --fork "$HOTGATE" record -o out --runs 2 -- \
         sh -c "if [ -e daemon ]; then ! kill -0 \$(cat daemon); else $DAEMON; fi"

@@ -23,6 +23,7 @@ struct Trial {
     Profile *profile;
     Recorder *recorder;      /* fills `profile`; it knows no process when the trial starts */
     const int32_t *own_pids; /* of hotgate and its supervisors, up to a 0 */
+    uint32_t cpu_count;      /* that the command may use */
     Loop *loop;              /* runs until the command and its descendants are gone */
     Activity *activity;      /* the sampler keeps it up to date: see `catch_up` */
     bool maps_announced;     /* set by a sampler that tells the recorder of every new mapping */
@@ -55,6 +56,9 @@ typedef struct {
     void (*catch_up)(void *state, Trial *trial);
     /* Ends every trial that began, however far it got. Counts all that remains in the recorder. */
     void (*detach)(void *state, Trial *trial);
+    /* For a command that failed, with the report of that: what the collector may have had to do
+     * with it, or NULL. The caller frees it. */
+    char *(*explain)(void *state, const char *report);
     /* Only for a run that succeeded and is kept. `run` is the profile's latest, and holds the
      * outcome's figures and the recorder's weights; both may be amended. */
     bool (*account)(void *state, Trial *trial, Run *run, GError **error);

@@ -3,11 +3,14 @@
 #include "analyzers/base/error.h"
 #include "harness/runner/samplers/callgrind.h"
 #include "harness/runner/samplers/perf.h"
+#include "harness/runner/samplers/ptrace/ptrace.h"
 #include "harness/runner/waiting/waiting.h"
 
 static const Sampler samplers[] = {
     {"perf", .automatic = true, .choose = perf_choose,
      .collectors = {&perf_collector, &waiting_collector}},
+    {"ptrace", .automatic = true, .choose = ptrace_choose,
+     .collectors = {&ptrace_collector, &waiting_collector}},
     {"callgrind", .exact = true, .choose = callgrind_choose, .collectors = {&callgrind_collector}},
     {0},
 };
@@ -47,16 +50,22 @@ bool sampler_choose(const Workload *workload, const Sampling *wish, Sampling *ch
         const Sampler *named = sampler_find(wish->sampler, error);
         return named && try_sampler(named, workload, wish, chosen, error);
     }
-    g_autoptr(GError) first = NULL;
+    g_autoptr(GString) reasons = g_string_new(NULL);
     for (const Sampler *sampler = samplers; sampler->name; sampler++) {
-        if (sampler->automatic &&
-            try_sampler(sampler, workload, wish, chosen, first ? NULL : &first)) {
-            *refusal = first ? g_strdup(first->message) : NULL;
+        if (!sampler->automatic)
+            continue;
+        g_autoptr(GError) failure = NULL;
+        if (try_sampler(sampler, workload, wish, chosen, &failure)) {
+            *refusal = reasons->len ? g_strdup(reasons->str) : NULL;
             return true;
         }
+        if (failure->code != ERROR_UNAVAILABLE) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        g_string_append_printf(reasons, "%s%s", reasons->len ? "\nand " : "", failure->message);
     }
-    g_propagate_error(error, g_steal_pointer(&first));
-    return false;
+    return FAIL(error, ERROR_UNAVAILABLE, "%s", reasons->str);
 }
 
 const char *sampler_unit(const char *event)
