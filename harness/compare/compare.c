@@ -199,9 +199,10 @@ static char *doubt(const Trial *trial)
                                FEWEST_RUNS);
     if (standing_is_bounded(&trial->total))
         return NULL;
-    return g_strdup_printf("Too little evidence: the total may have grown by as much as %.0f%%. "
-                           "Measure for longer, or on a quieter machine.",
-                           100 * fmin(expm1(estimate_bound(trial->total.log_ratio, 0.99)), 99.99));
+    return g_strdup_printf(
+        "Too little evidence: the total may have grown by as much as %.0f%%. "
+        "Measure for longer, or on a quieter machine.",
+        100 * fmin(expm1(estimate_bound(trial->total.log_ratio, INTERVAL_CONFIDENCE)), 99.99));
 }
 
 static void decide(Trial *trial)

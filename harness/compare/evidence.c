@@ -1,5 +1,7 @@
 #include "harness/compare/evidence.h"
 
+#include "analyzers/profile/identity.h"
+
 #include <string.h>
 
 /* A few runs can agree by luck. Their variance is therefore pooled with what sampling alone would
@@ -37,14 +39,21 @@ static double hidden_before(const Evidence *evidence, PairId pair)
     return evidence->factor[side] * evidence->pairing->costs[side]->pruned_below;
 }
 
-static bool is_remainder(const Evidence *evidence, PairId pair)
+bool evidence_is_remainder(const Evidence *evidence, PairId pair)
 {
     return strcmp(evidence->pairing->pairs[pair].symbol->name, SYMBOL_REMAINDER) == 0;
 }
 
+bool evidence_is_kernel(const Evidence *evidence, PairId pair)
+{
+    const Symbol *symbol = evidence->pairing->pairs[pair].symbol;
+    return identity_is_kernel(symbol->object) || strcmp(symbol->name, SYMBOL_UNSAMPLED) == 0 ||
+           strcmp(symbol->name, SYMBOL_UNSAMPLED_KERNEL) == 0;
+}
+
 double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive)
 {
-    if (is_remainder(evidence, pair))
+    if (evidence_is_remainder(evidence, pair))
         return 0;
     return evidence_cost(evidence, pair, evidence->to, inclusive) -
            evidence_cost(evidence, pair, evidence->from, inclusive);
@@ -55,7 +64,7 @@ static bool is_only_on(const Evidence *evidence, PairId pair, Side side)
     const Side other = side == SIDE_BASE ? SIDE_NEW : SIDE_BASE;
     const double cost = evidence_cost(evidence, pair, side, true);
     const double hidden = evidence->factor[other] * evidence->pairing->costs[other]->pruned_below;
-    if (is_remainder(evidence, pair))
+    if (evidence_is_remainder(evidence, pair))
         return false;
     if (evidence->pairing->pairs[pair].id[other] == NO_ID)
         return cost > hidden;
@@ -188,7 +197,7 @@ Change evidence_change(const Evidence *evidence, PairId pair, bool inclusive)
     plain.quantum[SIDE_BASE] *= ratio;
     Estimate spread = estimate_growth(&plain, pair, inclusive, false);
     spread.value = 0;
-    const double reach = estimate_bound(spread, 0.975) / change.base;
+    const double reach = estimate_bound(spread, INTERVAL_CONFIDENCE) / change.base;
     change.low = ratio > 0 ? ratio * exp(-reach / ratio) - 1 : -1;
     change.high = ratio + reach - 1;
     return change;
@@ -203,7 +212,7 @@ static double larger_cost(const Evidence *evidence, PairId pair, bool inclusive)
 bool evidence_is_tested(const Evidence *evidence, PairId pair, bool inclusive)
 {
     const double cost = larger_cost(evidence, pair, inclusive);
-    if (cost <= evidence->floor || is_remainder(evidence, pair))
+    if (cost <= evidence->floor || evidence_is_remainder(evidence, pair))
         return false;
     /* Unlike tools and machines leave out different frames, but agree on the leaf. */
     if (inclusive && evidence->terms.method == METHOD_SHARES)

@@ -64,6 +64,12 @@ double evidence_alpha(const Evidence *evidence, PairId pair, bool inclusive);
 bool evidence_appeared(const Evidence *evidence, PairId pair);
 bool evidence_vanished(const Evidence *evidence, PairId pair);
 
+/* Whether this is what pruning or a report left out, which is never compared. */
+bool evidence_is_remainder(const Evidence *evidence, PairId pair);
+
+/* Whether this is the kernel's code, or time that sampling could not see. */
+bool evidence_is_kernel(const Evidence *evidence, PairId pair);
+
 /* Whether `part` is next to nothing beside `whole`. */
 bool is_negligible(double part, double whole);
 

@@ -10,6 +10,8 @@ static const double EXCESS_P = 0.01;
 enum {
     MOST_MENTIONED = 3,
     MOST_MOVES = 30,
+    MOST_CALLERS = 12,
+    MOST_KERNEL_CALLERS = 3,
 };
 
 static const char *name_of(const Evidence *evidence, PairId pair)
@@ -49,6 +51,21 @@ static char *list_leaves(const Evidence *evidence, PairId pair, double change)
     return list_parts(evidence, "the change is in", leaves, change, 1);
 }
 
+/* A long way through the kernel is cut short, so that the program's own call is seen. */
+static void add_via(Finding *finding, const Evidence *evidence, const GArray *steps)
+{
+    const bool reaches_user =
+        !evidence_is_kernel(evidence, g_array_index(steps, Step, steps->len - 1).pair);
+    for (guint i = 1; i < steps->len && finding->via->len < MOST_CALLERS; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        if (i > MOST_KERNEL_CALLERS && reaches_user && evidence_is_kernel(evidence, step->pair))
+            continue;
+        const Place place = place_of(evidence, step);
+        g_array_append_val(finding->via, place);
+        finding->via_share = step->share;
+    }
+}
+
 Finding *findings_add_symbol(Comparison *comparison, const Evidence *evidence, Target target,
                              FindingKind kind, Metric metric)
 {
@@ -69,11 +86,7 @@ Finding *findings_add_symbol(Comparison *comparison, const Evidence *evidence, T
     finding->place = place_of(evidence, &g_array_index(steps, Step, 0));
     if (kind == FINDING_MOVED)
         return finding;
-    for (guint i = 1; i < steps->len; i++) {
-        const Place place = place_of(evidence, &g_array_index(steps, Step, i));
-        g_array_append_val(finding->via, place);
-        finding->via_share = g_array_index(steps, Step, i).share;
-    }
+    add_via(finding, evidence, steps);
     const double change = evidence_difference(evidence, target.pair, target.inclusive);
     finding->detail = target.inclusive ? list_leaves(evidence, target.pair, change)
                                        : list_parts(evidence, "the change comes through", callers,
@@ -211,10 +224,9 @@ static int worst_first(gconstpointer left, gconstpointer right, void *comparison
     const Finding *b = *(const Finding *const *)right;
     if (a->kind != b->kind)
         return a->kind < b->kind ? -1 : 1;
-    if (!a->place.name != !b->place.name)
-        return a->place.name ? -1 : 1;
-    const double x = weight_of(a, comparison);
-    const double y = weight_of(b, comparison);
+    /* A finding about the whole run holds its symbols' growth too, and says less. */
+    const double x = weight_of(a, comparison) / (a->place.name ? 1 : 5);
+    const double y = weight_of(b, comparison) / (b->place.name ? 1 : 5);
     return x != y ? (x < y) - (x > y) : g_strcmp0(a->place.name, b->place.name);
 }
 

@@ -123,7 +123,8 @@ char *method_baseline_flaw(const Measurement *measurement)
         return g_strdup_printf("has only %u runs, and a baseline needs %d. Measure with more.",
                                costs->runs, FEWEST_ROUNDS);
     const Sides sides = {.running = {costs, costs}, .method = METHOD_STORED};
-    const double reach = expm1(estimate_bound(totals_log_ratio(&sides, FIGURE_COST), 0.975));
+    const double reach =
+        expm1(estimate_bound(totals_log_ratio(&sides, FIGURE_COST), INTERVAL_CONFIDENCE));
     return reach > WIDEST_BASELINE
                ? g_strdup_printf(
                      "varies so much that it would differ from a repeat of itself by up "

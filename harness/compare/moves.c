@@ -206,6 +206,22 @@ static void link_siblings(Moves *moves, const Relations *hosts)
     }
 }
 
+/* One inline function has a symbol in each object that uses it. */
+static void link_namesakes(Moves *moves)
+{
+    const Pairing *pairing = moves->evidence->pairing;
+    for (PairId taker = 0; taker < pairing->count; taker++) {
+        const Symbol *symbol = pairing->pairs[taker].symbol;
+        for (PairId giver = 0; is_worth_a_link(moves, taker) && giver < pairing->count; giver++) {
+            const Symbol *other = pairing->pairs[giver].symbol;
+            const bool transient = moves->transient[giver] || moves->transient[taker];
+            if (strcmp(symbol->name, other->name) == 0 &&
+                (transient || strcmp(symbol->file, other->file) == 0))
+                add_link(moves, giver, taker, moves->demand[taker], transient);
+        }
+    }
+}
+
 /* Each round, takers ask their givers in proportion to what those have left, and givers that are
  * asked for too much serve all alike. */
 static void share_out(Moves *moves)
@@ -238,10 +254,10 @@ static void share_out(Moves *moves)
     }
 }
 
-/* A symbol that shrank only as all did, or only in share, has given nothing away. */
+/* Against what all symbols did: one that shrank with the rest, or only in share, gave nothing. */
 static double shrinkage(const Evidence *evidence, const double cost[SIDE_COUNT])
 {
-    const double after = cost[evidence->to] / fmin(1, 1 + evidence->common.value);
+    const double after = cost[evidence->to] / (1 + evidence->common.value);
     return fmax(0, cost[evidence->from] - after);
 }
 
@@ -264,12 +280,14 @@ Moves *moves_new(const Evidence *evidence)
         /* What pruning dropped did not shrink. */
         const bool dropped = cost[evidence->to] <= 0 && !moves->transient[pair] &&
                              evidence->pairing->pairs[pair].id[evidence->to] == NO_ID;
-        moves->supply[pair] = difference < 0 && !dropped ? shrinkage(evidence, cost) : 0;
+        moves->supply[pair] =
+            !dropped && !evidence_is_remainder(evidence, pair) ? shrinkage(evidence, cost) : 0;
     }
     g_auto(Relations) hosts = relations_new();
     find_hosts(moves, &hosts);
     link_hosts(moves, &hosts);
     link_siblings(moves, &hosts);
+    link_namesakes(moves);
     share_out(moves);
     return moves;
 }
@@ -340,7 +358,11 @@ static void discount_from_caller(const Moves *moves, PairId pair, const Neighbou
         cost[SIDE_NEW] += sibling->weight[SIDE_NEW];
     }
     const double given = fmin(shrinkage(evidence, cost), arrived);
-    const double error = evidence_sampling_error(evidence, cost);
+    double error = evidence_sampling_error(evidence, cost);
+    if (caller->pair != paths_root(evidence)) {
+        const Growth whole = evidence_growth(evidence, caller->pair, true);
+        error = fmax(error, whole.raw.error * fmin(cost[evidence->from] / whole.before, 1));
+    }
     if (structural || (given > LEAST_PART * arrived && given > 2 * error))
         growth_discount(growth, given, error);
 }

@@ -10,7 +10,7 @@ static const double LEAST_BLAME = 0.35;
 static const double LEAST_ONWARD = 0.7;
 
 enum {
-    MOST_STEPS = 12
+    MOST_STEPS = 40
 };
 
 bool stack_walk_next(StackWalk *walk)

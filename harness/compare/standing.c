@@ -1,17 +1,15 @@
 #include "harness/compare/standing.h"
 
-#include "analyzers/profile/identity.h"
 #include "harness/compare/rules.h"
 
-#include <string.h>
-
-/* How far costs drift between two batches of runs of one program, as a part of themselves. */
+/* How far costs drift between two batches of runs of one program, as a part of themselves.
+ * Even interleaved, the kernel works a little differently for two files or two folders. */
 static const struct {
     double total;
     double symbol;
     double kernel;
 } DRIFT[] = {
-    [METHOD_INTERLEAVED] = {0, 0, 0},     [METHOD_STORED] = {0.15, 0.20, 0.50},
+    [METHOD_INTERLEAVED] = {0, 0, 0.15},  [METHOD_STORED] = {0.15, 0.20, 0.50},
     [METHOD_SINGLE] = {0.25, 0.30, 0.50}, [METHOD_EXACT] = {0, 0, 0},
     [METHOD_SHARES] = {0, 0, 0},
 };
@@ -29,12 +27,6 @@ static const double POWER = 0.9;
 static const double BOUND_IN_TOLERANCES = 3;
 static const double BOUND_IN_DRIFTS = 2;
 
-static bool is_kernel(const Symbol *symbol)
-{
-    return identity_is_kernel(symbol->object) || strcmp(symbol->name, SYMBOL_UNSAMPLED) == 0 ||
-           strcmp(symbol->name, SYMBOL_UNSAMPLED_KERNEL) == 0;
-}
-
 /* The reference work is only roughly like the workload, so half of its change is in doubt. */
 static double machine_doubt(const Terms *terms)
 {
@@ -50,7 +42,7 @@ double standing_total_drift(const Terms *terms)
 static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive, double before)
 {
     const Terms *terms = &evidence->terms;
-    const bool kernel = is_kernel(evidence->pairing->pairs[pair].symbol);
+    const bool kernel = evidence_is_kernel(evidence, pair);
     if (kernel && terms->skip_kernel)
         return INFINITY;
     if (terms->method == METHOD_SHARES) {
@@ -170,7 +162,7 @@ bool standing_is_bounded(const WholeGrowth *growth)
     const double least = 0.03;
     const double limit =
         fmax(fmax(BOUND_IN_TOLERANCES * growth->tolerance, BOUND_IN_DRIFTS * growth->drift), least);
-    return estimate_bound(growth->log_ratio, LIKELY_CONFIDENCE) <= log1p(limit);
+    return estimate_bound(growth->log_ratio, INTERVAL_CONFIDENCE) <= log1p(limit);
 }
 
 double standing_whole_sensitivity(const WholeGrowth *growth)

@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* Of each end of a 95% interval. */
+#define INTERVAL_CONFIDENCE 0.975
+
 /* A figure with its standard error, distributed as Student's t. */
 typedef struct {
     double value;

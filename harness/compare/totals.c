@@ -103,6 +103,7 @@ Change totals_change(const Sides *sides, Figure figure)
     const Estimate ratio = totals_log_ratio(sides, figure);
     const double change = new_value / base - 1;
     /* The interval is of the trimmed mean, and is stretched to hold the plain one. */
-    return (Change){base, new_value, change, fmin(expm1(estimate_bound(ratio, 0.025)), change),
-                    fmax(expm1(estimate_bound(ratio, 0.975)), change)};
+    return (Change){base, new_value, change,
+                    fmin(expm1(estimate_bound(ratio, 1 - INTERVAL_CONFIDENCE)), change),
+                    fmax(expm1(estimate_bound(ratio, INTERVAL_CONFIDENCE)), change)};
 }

@@ -93,7 +93,13 @@ Cause widen(const Evidence *evidence, Target grown)
         if (!grew_as_a_whole(evidence, step->pair, callees))
             break;
         cause.cover = outer;
-        if (grew_broadly(evidence, step->pair, callees))
+        /* Many kernel functions that grew together are better known by the call that they serve. */
+        const bool leaves_kernel = cause.named.inclusive &&
+                                   evidence_is_kernel(evidence, cause.named.pair) &&
+                                   !evidence_is_kernel(evidence, step->pair);
+        if (leaves_kernel && is_over_threshold(evidence, outer))
+            cause.named = outer;
+        else if (grew_broadly(evidence, step->pair, callees))
             cause.named = name_of_root(evidence, outer, grown);
     }
     return cause;
