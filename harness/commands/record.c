@@ -11,6 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A check buys evidence with a high rate; a lone profile is better for disturbing less. */
+enum {
+    GENTLE_RATE_HZ = 4000
+};
+
 static bool check_usage(const Options *options, GError **error)
 {
     const bool has_command = options->command && options->command[0];
@@ -63,6 +68,8 @@ static bool measure(const Options *options, Runner *runner, Subject *subject, GE
     g_auto(Sampling) sampling = {0};
     if (!runner_choose_sampling(runner, subject->workload, &options->sampling, &sampling, error))
         return false;
+    if (!options->sampling.rate_hz)
+        sampling.rate_hz = MIN(sampling.rate_hz, (uint32_t)GENTLE_RATE_HZ);
     if (options->pid)
         return runner_attach(runner, subject, &sampling, options->pid, options->seconds, error);
     const Plan plan = {.label = subject->workload->name,

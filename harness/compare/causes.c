@@ -84,6 +84,13 @@ static Standing standing_without(const Evidence *evidence, Target target, Growth
     return standing_of_symbol(evidence, target.pair, target.inclusive, growth);
 }
 
+static bool is_well_seen(const Evidence *evidence, Target target)
+{
+    return evidence_is_well_seen(
+        evidence, evidence->to,
+        evidence_cost(evidence, target.pair, evidence->to, target.inclusive));
+}
+
 static void test_target(Diagnosis *diagnosis, Moves **moves, Target target)
 {
     const Evidence *evidence = diagnosis->evidence;
@@ -97,7 +104,8 @@ static void test_target(Diagnosis *diagnosis, Moves **moves, Target target)
         if (!*moves)
             *moves = moves_new(evidence);
         const bool sure =
-            test.standing == STANDING_GREW || evidence_appeared(evidence, target.pair);
+            test.standing == STANDING_GREW ||
+            (evidence_appeared(evidence, target.pair) && is_well_seen(evidence, target));
         const Move move = {target, moves_discount(*moves, target, &test.growth)};
         test.standing = standing_of_symbol(evidence, target.pair, target.inclusive, &test.growth);
         if (sure && test.standing != STANDING_GREW && test.growth.raw.value < whole / 2)

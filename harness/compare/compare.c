@@ -18,6 +18,10 @@ static const double WALL_DRIFT = 0.10;
 /* A huge page, or the kernel's batched counting, moves the peak by this much. */
 static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
 
+enum {
+    AMPLE_RUNS = 8 /* times those of the base */
+};
+
 typedef struct {
     const Question *question;
     Sides sides;
@@ -219,6 +223,11 @@ static void decide(Trial *trial)
     if (trial->standing == STANDING_GREW ||
         (trial->terms.method != METHOD_SHARES && !standing_is_bounded(&trial->total)))
         trial->standing = STANDING_UNDECIDED;
+    /* The doubt that is left lies in the baseline, and no new run shrinks it. */
+    const uint32_t base_runs = trial->sides.running[SIDE_BASE]->runs;
+    if (trial->sides.running[SIDE_NEW]->runs > AMPLE_RUNS * base_runs)
+        trial->standing =
+            MIN(trial->standing, trial->more_to_name ? STANDING_LIKELY : STANDING_CLEAR);
 }
 
 static void hold_trial(Trial *trial)

@@ -14,6 +14,7 @@ static const double MOOD_LEAST_SHARE = 0.01;
 static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
 static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
 static const double MOST_CLAIM = 0.05;      /* above this share, the tolerance is the harder test */
+static const double WELL_SEEN_SAMPLES = 25;
 static const double NEGLIGIBLE = 0.05;
 
 enum {
@@ -105,6 +106,12 @@ static double prior_variance(const Evidence *evidence, Side side, double cost)
     const double unsteady = costs->batch_count > 1 ? PRIOR_UNSTEADINESS * cost : 0;
     return (quantum * fmax(cost, quantum / costs->runs) + unsteady * unsteady) /
            runs_per_batch(costs);
+}
+
+bool evidence_is_well_seen(const Evidence *evidence, Side side, double cost)
+{
+    return cost * evidence->pairing->costs[side]->runs >=
+           WELL_SEEN_SAMPLES * evidence->quantum[side];
 }
 
 double evidence_sampling_error(const Evidence *evidence, const double cost[SIDE_COUNT])

@@ -51,6 +51,9 @@ Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive);
 /* A symbol's self cost as a part of one side's total. */
 Estimate evidence_share(const Evidence *evidence, PairId pair, Side side);
 
+/* Whether a cost rests on so many samples that its absence elsewhere would be no accident. */
+bool evidence_is_well_seen(const Evidence *evidence, Side side, double cost);
+
 /* The error of a difference between two costs that comes from sampling alone. */
 double evidence_sampling_error(const Evidence *evidence, const double cost[SIDE_COUNT]);
 

@@ -147,7 +147,9 @@ static void add_changed_inlining(Comparison *comparison, const Evidence *evidenc
         const Inlining *row = &tally[pair];
         const double shift = row->inlined[SIDE_NEW] / row->all[SIDE_NEW] -
                              row->inlined[SIDE_BASE] / row->all[SIDE_BASE];
-        if (fabs(shift) > 0.9 && evidence_cost(evidence, pair, SIDE_NEW, false) > evidence->floor)
+        if (fabs(shift) > 0.9 && evidence_is_well_seen(evidence, SIDE_BASE, row->all[SIDE_BASE]) &&
+            evidence_is_well_seen(evidence, SIDE_NEW, row->all[SIDE_NEW]) &&
+            evidence_cost(evidence, pair, SIDE_NEW, false) > evidence->floor)
             add_move(comparison, evidence, (Target){pair, false},
                      g_strdup(shift > 0 ? "now inlined" : "no longer inlined"));
     }

@@ -10,7 +10,7 @@
 #include "harness/suite/workload.h"
 
 enum {
-    DEFAULT_RATE_HZ = 5000,
+    DEFAULT_RATE_HZ = 10000,
     MOST_COLLECTORS = 4,
 };
 
