@@ -45,8 +45,8 @@ test_google_benchmark() {
     mkdir workloads
     cat >workloads/mix.json <<'END'
 {
-  "command": ["./bench", "--benchmark_filter=^BM_mix$", "--benchmark_min_time=0.05",
-              "--benchmark_format=json"],
+  "command": ["./bench", "--benchmark_filter=^BM_mix$", "--benchmark_min_time=0.002",
+              "--benchmark_repetitions=50", "--benchmark_format=json"],
   "focus": "BM_mix",
   "operations": "\"iterations\": (\\d+)"
 }
