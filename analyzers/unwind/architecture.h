@@ -49,6 +49,9 @@ typedef struct {
     /* At least how much room the function that starts at `code` makes below its saved registers.
      * NULL where that is not worked out. */
     uint32_t (*locals_size)(Cursor code);
+    /* Whether `code` may move the stack pointer by an amount that is known only as it runs. NULL
+     * where that is not worked out. */
+    bool (*resizes_frame)(Cursor code);
 } Architecture;
 
 extern const Architecture architecture_x86_64;

@@ -152,45 +152,82 @@ bool guess_caller(Walk *walk, const Code *code, RuleKind kind)
     return return_through_frame_pointer(walk) || (searchable && return_by_search(walk, code));
 }
 
+/* The function's code from its start up to `code`; empty where the start is not known. */
+static Cursor code_so_far(const Code *code, uint64_t start)
+{
+    Cursor bytes = unwind_table_bytes(code->table, start);
+    bytes.left = start ? MIN(bytes.left, code->address - start) : 0;
+    return bytes;
+}
+
 /* The frame is at least as large as its saved registers and its prologue make it. Starting there
  * passes over the stale return addresses that lie in its variables. */
-static uint64_t least_frame_size(const Walk *walk, const Rule *rule, const Code *code,
-                                 uint64_t start)
+static uint64_t least_frame_size(const Architecture *architecture, const Rule *rule, Cursor so_far)
 {
     int64_t lowest = rule->return_address.offset;
     for (uint32_t i = 0; i < rule->saved_count; i++)
         if (rule->saved[i].kind == RECIPE_AT_CFA)
             lowest = MIN(lowest, rule->saved[i].offset);
-    const Architecture *architecture = walk->architecture;
-    if (start == 0 || !architecture->locals_size)
-        return -(uint64_t)lowest;
-    Cursor prologue = unwind_table_bytes(code->table, start);
-    prologue.left = MIN(prologue.left, code->address - start);
-    return architecture->locals_size(prologue) - (uint64_t)lowest;
+    return (architecture->locals_size ? architecture->locals_size(so_far) : 0) - (uint64_t)lowest;
 }
 
-/* Whether a call that is found further up than the prologue says can be the one to this function.
- */
+/* Whether a call that does not name this function can have led to it: through a pointer, or through
+ * a stub of another binary, which jumps through one. */
 static bool may_enter(const Call *call, const Code *code, uint64_t start)
 {
     if (call->kind != CALL_DIRECT)
         return call->kind == CALL_INDIRECT;
-    return call->caller->table != code->table || start == 0 || call->target == start;
+    if (call->caller->table == code->table)
+        return start == 0;
+    return unwind_table_function_start(call->caller->table, call->target) != call->target;
+}
+
+/* Moves `slot` up to the function's return address. The room that alloca makes is full of stale
+ * ones, so a call of this very function wins over nearer calls that only may be. */
+static bool find_return_slot(Walk *walk, const Code *code, uint64_t start, uint64_t *slot)
+{
+    uint64_t possible = 0;
+    uint64_t word;
+    for (int i = 0; i < DYNAMIC_FRAME_WORDS && stack_read(&walk->stack, *slot, &word); i++) {
+        const Call call = call_returning_to(walk, word);
+        if (call.kind == CALL_DIRECT && call.caller->table == code->table && call.target == start)
+            return true;
+        if (!possible && may_enter(&call, code, start))
+            possible = *slot;
+        *slot += WORD_SIZE;
+    }
+    *slot = possible;
+    return possible != 0;
 }
 
 bool guess_frame_address(Walk *walk, const Code *code, const Rule *rule, uint64_t *cfa)
 {
+    const Architecture *architecture = walk->architecture;
     if (rule->cfa.kind != RECIPE_REGISTER || rule->return_address.kind != RECIPE_AT_CFA)
         return false;
     const uint64_t start = unwind_table_function_start(code->table, code->address);
-    *cfa = walk_stack_pointer(walk) + least_frame_size(walk, rule, code, start);
-    for (int i = 0; i < DYNAMIC_FRAME_WORDS; i++, *cfa += WORD_SIZE) {
-        uint64_t word;
-        if (!stack_read(&walk->stack, *cfa + (uint64_t)rule->return_address.offset, &word))
-            return false;
-        const Call call = call_returning_to(walk, word);
-        if (i == 0 ? call.caller != NULL : may_enter(&call, code, start))
-            return true;
-    }
-    return false;
+    const Cursor so_far = code_so_far(code, start);
+    const uint64_t offset = (uint64_t)rule->return_address.offset;
+    uint64_t slot =
+        walk_stack_pointer(walk) + least_frame_size(architecture, rule, so_far) + offset;
+    uint64_t word;
+    const bool fixed = !architecture->resizes_frame || !architecture->resizes_frame(so_far);
+    if (!(fixed && stack_read(&walk->stack, slot, &word) && code_returned_to(walk, word)) &&
+        !find_return_slot(walk, code, start, &slot))
+        return false;
+    *cfa = slot - offset;
+    return true;
+}
+
+bool guess_frame_pointer(Walk *walk, const Code *code, const Rule *rule)
+{
+    const Architecture *architecture = walk->architecture;
+    uint64_t slot = walk_stack_pointer(walk);
+    if (rule->cfa.kind != RECIPE_EXPRESSION || architecture->link_register != REGISTER_UNUSED ||
+        walk->registers.known >> architecture->frame_pointer & 1 ||
+        !find_return_slot(walk, code, unwind_table_function_start(code->table, code->address),
+                          &slot))
+        return false;
+    registers_set(&walk->registers, architecture->frame_pointer, slot - WORD_SIZE);
+    return true;
 }

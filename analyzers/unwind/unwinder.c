@@ -67,7 +67,8 @@ static Step step_by_rule(Walk *walk, const Code *code, const Rule *rule)
     uint64_t cfa = 0;
     uint64_t return_address;
     if (!frame_address_from_record(walk, rule, &cfa) && !follow(walk, rule, &rule->cfa, 0, &cfa) &&
-        !guess_frame_address(walk, code, rule, &cfa))
+        !guess_frame_address(walk, code, rule, &cfa) &&
+        !(guess_frame_pointer(walk, code, rule) && follow(walk, rule, &rule->cfa, 0, &cfa)))
         return STEP_FAILED;
     if (!follow(walk, rule, &rule->return_address, cfa, &return_address))
         return STEP_FAILED;

@@ -24,3 +24,7 @@ bool guess_caller(Walk *walk, const Code *code, RuleKind kind);
 
 /* Finds the canonical frame address where `rule` takes it from a register that is not known. */
 bool guess_frame_address(Walk *walk, const Code *code, const Rule *rule, uint64_t *cfa);
+
+/* For a function that realigns the stack: its rule needs the frame pointer, and it keeps a copy of
+ * its return address just above where that points. */
+bool guess_frame_pointer(Walk *walk, const Code *code, const Rule *rule);

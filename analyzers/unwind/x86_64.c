@@ -97,6 +97,26 @@ static uint32_t locals_size(Cursor code)
     return total;
 }
 
+/* Looks for `sub %reg, %rsp` and `and $-N, %rsp`, and for `mov %reg, %rsp`. */
+static bool resizes_frame(Cursor code)
+{
+    enum {
+        ANY_SOURCE = 0xc7fffb, /* masks the bits that name the other register */
+        SUB_REGISTER = 0xc42948,
+        MOVE_REGISTER = 0xc48948,
+        AND_BYTE = 0xe48348,
+        AND_WORD = 0xe48148
+    };
+    for (; !code.failed; cursor_u8(&code)) {
+        Cursor instruction = code;
+        const uint64_t opcode = cursor_unsigned(&instruction, 3);
+        if ((opcode & ANY_SOURCE) == SUB_REGISTER || (opcode & ANY_SOURCE) == MOVE_REGISTER ||
+            opcode == AND_BYTE || opcode == AND_WORD)
+            return true;
+    }
+    return false;
+}
+
 const Architecture architecture_x86_64 = {
     .name = "x86_64",
     .elf_machine = EM_X86_64,
@@ -117,4 +137,5 @@ const Architecture architecture_x86_64 = {
     .signal_register_count = sizeof signal_registers,
     .call_before = call_before,
     .locals_size = locals_size,
+    .resizes_frame = resizes_frame,
 };
