@@ -1,9 +1,4 @@
-/* The threads of one run, and how much of its wall time they lost to waiting for a CPU.
- *
- * While R threads run and Q more could, a quiet machine with C CPUs would run min(R + Q, C), so the
- * share 1 - R / min(R + Q, C) of that moment is lost. Time in which nothing could run, such as a
- * sleep or a wait for a lock, is never lost. A thread that waited beside running ones has lost no
- * more than it then runs before it blocks: one that only finds a lock taken had nothing to do. */
+/* The threads of one run, and how much of its wall time they lost to waiting for a CPU. */
 #pragma once
 
 #include <glib.h>
@@ -27,8 +22,14 @@ typedef struct {
     uint64_t since;
 } ActiveThread;
 
+typedef struct {
+    uint32_t account;  /* a small number of the listener's choice: see activity_delay_ns */
+    bool timed;        /* it was a sleep, which no other thread ends */
+    uint64_t asked_ns; /* the length that the sleep asked for; 0 where not known */
+} WaitKind;
+
 /* Told when a thread's PHASE_BLOCKED ends, before the thread changes. */
-typedef void (*WaitListener)(void *context, const ActiveThread *thread, uint64_t until);
+typedef WaitKind (*WaitListener)(void *context, const ActiveThread *thread, uint64_t until);
 
 Activity *activity_new(uint32_t cpu_count);
 void activity_free(Activity *activity);
@@ -55,14 +56,16 @@ void activity_add_wake_delay(Activity *activity, int32_t tid, uint64_t delay_ns)
  * asked or their delay was added. */
 void activity_poll(Activity *activity);
 
-/* How much of a blocked spell could be delay after the wake-up. */
-double activity_wake_span(uint64_t blocked_ns);
+/* Where a poll finds how much of the first thread's queued time preceded the run. */
+void activity_discount(Activity *activity, const volatile uint64_t *queued_before_ns);
 
-/* How much of those spans was, by ActiveThread.index. Free it with g_free. */
-double *activity_delays_per_span(const Activity *activity);
+/* The next two are for when the run has ended and all queued times are set. */
+
+/* The part of an account's waits that came after the wake-up. */
+double activity_delay_ns(Activity *activity, uint32_t account);
 
 /* `cpu_ns` is the CPU time that the kernel accounted, which leaves out what a hypervisor took. */
-double activity_lost_ns(const Activity *activity, double wall_ns, double cpu_ns);
+double activity_lost_ns(Activity *activity, double wall_ns, double cpu_ns);
 
 /* The CPU time in which the threads but the first are expected to meet no timer, since each starts
  * a period of its own and leaves its last one unfinished. */

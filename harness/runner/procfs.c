@@ -73,10 +73,12 @@ uint64_t procfs_queued_ns(int32_t tid)
     return second_field ? strtoull(second_field, NULL, 10) : 0;
 }
 
-bool procfs_is_runnable(int32_t tid)
+char procfs_state(int32_t tid)
 {
     char text[256];
-    return procfs_read(text, sizeof text, "/proc/%d/status", tid) && strstr(text, "\nState:\tR");
+    procfs_read(text, sizeof text, "/proc/%d/status", tid);
+    const char *line = strstr(text, "\nState:\t");
+    return *(line ? line + strlen("\nState:\t") : "");
 }
 
 char *procfs_maps(int32_t pid)

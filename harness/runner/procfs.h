@@ -20,8 +20,8 @@ bool procfs_has_ended(int32_t pid);
 /* How long a thread, live or not yet reaped, has waited for a CPU in all; 0 when not known. */
 uint64_t procfs_queued_ns(int32_t tid);
 
-/* Whether a thread is on a CPU or queued for one. */
-bool procfs_is_runnable(int32_t tid);
+/* A thread's state as `ps` spells it, such as 'R' for runnable; 0 when it is gone. */
+char procfs_state(int32_t tid);
 
 /* The text of a process's mappings, or NULL. Free it with g_free. */
 char *procfs_maps(int32_t pid);

@@ -223,6 +223,8 @@ static bool run_command(Attempt *attempt, GError **error)
     if (!step_hold(step, error))
         return false;
     trial->pid = step->pid;
+    activity_discount(trial->activity,
+                      supervisor_queued_before_exec(step->runner->lanes[LANE_COMMAND]));
     if (!attach_collectors(attempt, error)) {
         step_cancel(step);
         return false;

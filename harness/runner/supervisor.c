@@ -151,6 +151,11 @@ void supervisor_release(Supervisor *supervisor, uint64_t lead_in_ns)
     sem_post(&supervisor->exchange->gate);
 }
 
+const volatile uint64_t *supervisor_queued_before_exec(const Supervisor *supervisor)
+{
+    return &supervisor->exchange->queued_before_exec_ns;
+}
+
 void supervisor_abort(Supervisor *supervisor)
 {
     message_send(supervisor->socket, MESSAGE_ABORT);

@@ -57,6 +57,9 @@ int32_t supervisor_hold(Supervisor *supervisor, const Job *job, GError **error);
 /* Lets it exec, after it has spun for `lead_in_ns`, which the outcome leaves out. */
 void supervisor_release(Supervisor *supervisor, uint64_t lead_in_ns);
 
+/* How long the released process had waited for a CPU, from when it starts its exec. */
+const volatile uint64_t *supervisor_queued_before_exec(const Supervisor *supervisor);
+
 /* Kills the job's process group; its other descendants end as they would have after it. */
 void supervisor_abort(Supervisor *supervisor);
 

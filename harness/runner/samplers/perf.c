@@ -148,7 +148,8 @@ static bool open_for_running_process(Perf *perf, Trial *trial, GError **error)
         const int32_t tid = g_array_index(tids, int32_t, i);
         census_name(perf->observation.census, trial->pid, tid);
         activity_change(trial->activity, trial->pid, tid,
-                        procfs_is_runnable(tid) ? PHASE_RUNNING : PHASE_BLOCKED, clock_now());
+                        procfs_state(tid) == 'R' ? PHASE_RUNNING : PHASE_BLOCKED, clock_now());
+        activity_set_queued(trial->activity, tid, procfs_queued_ns(tid));
     }
     g_strlcpy(perf->observation.program, recorder_process_name(trial->recorder, trial->pid),
               sizeof perf->observation.program);

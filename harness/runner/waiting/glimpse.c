@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 enum {
     COPY_BYTES = 4096 /* taken at once; the unwinder asks for what lies further up */
@@ -35,6 +36,23 @@ static bool parse_place(const char *text, uint64_t *sp, uint64_t *pc)
     return *pc != 0;
 }
 
+static void read_sleep(Reader *reader, char *text)
+{
+    const long call = strtol(text, &text, 10);
+    if (call != SYS_clock_nanosleep && call != SYS_nanosleep)
+        return;
+    reader->glimpse->timed = true;
+    if (call == SYS_clock_nanosleep) {
+        (void)strtoull(text, &text, 16); /* the clock */
+        if (strtoull(text, &text, 16) & TIMER_ABSTIME)
+            return;
+    }
+    struct timespec asked;
+    if (read_memory(reader, strtoull(text, NULL, 16), &asked, sizeof asked) == sizeof asked)
+        reader->glimpse->asked_ns =
+            MIN((uint64_t)asked.tv_sec, UINT32_MAX) * SECOND + (uint64_t)asked.tv_nsec;
+}
+
 static GlimpseResult result_of_failure(void)
 {
     return errno == EACCES || errno == EPERM ? GLIMPSE_DENIED : GLIMPSE_MISSED;
@@ -55,6 +73,8 @@ static GlimpseResult capture(Recorder *recorder, int32_t pid, Reader *reader, bo
     const size_t size = read_memory(reader, sp, copy, sizeof copy);
     if (size == 0 && result_of_failure() == GLIMPSE_DENIED)
         return GLIMPSE_DENIED;
+
+    read_sleep(reader, text);
 
     Registers registers;
     if (architecture)

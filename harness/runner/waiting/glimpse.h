@@ -13,7 +13,9 @@ typedef enum {
  * until `until`. The caller must find that out. */
 typedef struct {
     GlimpseResult result;
-    TraceId trace; /* of GLIMPSE_SEEN, in STATE_WAITING */
+    TraceId trace;     /* of GLIMPSE_SEEN, in STATE_WAITING */
+    bool timed;        /* the thread is in a call that only sleeps */
+    uint64_t asked_ns; /* the length of that sleep; 0 where it is until a time of day */
     uint64_t from;
     uint64_t until;
 } Glimpse;

@@ -7,6 +7,10 @@
 /* The say of a witness that could not have been missed, for when there is no other. */
 #define CERTAIN_SAY 0.01
 
+/* In place of a TraceId. */
+#define TRACE_UNSEEN NO_ID
+#define TRACE_UNREADABLE (NO_ID - 1)
+
 enum {
     FARTHEST_CLASS = 2 /* from which witnesses stand in */
 };
@@ -25,13 +29,8 @@ typedef struct {
 } Witness;
 
 typedef struct {
-    Witness witness;
-    uint32_t thread; /* an ActiveThread.index */
-} Entry;
-
-typedef struct {
     double length_ns;
-    double span_ns;
+    double timed_ns; /* the part of it in sleeps */
 } Sum;
 
 /* A Sum for each distinct key. */
@@ -45,7 +44,7 @@ struct WaitBook {
     Profile *profile;
     Table groups;    /* the length that their witnesses stand for */
     Table witnesses; /* the length of the unseen waits that each stands for */
-    Table entries;   /* of this run */
+    Table entries;   /* the waits of this run, by Witness */
     double unseen_ns;
 };
 
@@ -96,28 +95,40 @@ void wait_book_begin_run(WaitBook *book)
     book->unseen_ns = 0;
 }
 
-void wait_book_enter(WaitBook *book, const ActiveThread *thread, uint64_t length_ns, TraceId trace,
-                     double spacing_ns)
+static void add_witness(WaitBook *book, const Witness *witness, bool timed, double length_ns,
+                        double spacing_ns)
+{
+    /* Its chance to be seen was length / spacing, so with its like it makes up one spacing. */
+    const double say = MAX(spacing_ns - length_ns, CERTAIN_SAY * MIN(length_ns, spacing_ns));
+    table_sum(book->witnesses, table_add(book->witnesses, witness, sizeof *witness))->length_ns +=
+        say;
+    Sum *group = table_sum(book->groups, witness->group);
+    group->length_ns += say;
+    group->timed_ns += timed ? say : 0;
+}
+
+WaitKind wait_book_enter(WaitBook *book, const ActiveThread *thread, uint64_t length_ns,
+                         const Glimpse *glimpse, double spacing_ns)
 {
     const Group group = {recorder_process_name(book->recorder, thread->pid),
                          recorder_thread_name(book->recorder, thread->tid),
                          thread->pid == thread->tid,
                          length_ns < BRIEF_NS ? 0 : (int32_t)g_bit_storage(length_ns / BRIEF_NS)};
-    const Witness witness = {table_add(book->groups, &group, sizeof group), trace};
-    const Entry entry = {witness, thread->index};
-    const double length = (double)length_ns;
-    Sum *sum = table_sum(book->entries, table_add(book->entries, &entry, sizeof entry));
-    sum->length_ns += length;
-    sum->span_ns += activity_wake_span(length_ns);
-    if (trace == TRACE_UNSEEN) {
-        book->unseen_ns += length;
-        return;
+    Witness witness = {table_add(book->groups, &group, sizeof group), TRACE_UNSEEN};
+    WaitKind kind = {0};
+    if (glimpse) {
+        witness.trace = glimpse->result == GLIMPSE_SEEN ? glimpse->trace : TRACE_UNREADABLE;
+        add_witness(book, &witness, glimpse->timed, (double)length_ns, spacing_ns);
+        kind.timed = glimpse->timed;
+        kind.asked_ns = glimpse->asked_ns;
+    } else {
+        const Sum *like = table_sum(book->groups, witness.group);
+        book->unseen_ns += (double)length_ns;
+        kind.timed = like->timed_ns > like->length_ns / 2;
     }
-    /* Its chance to be seen was length / spacing, so with its like it makes up one spacing. */
-    const double say = MAX(spacing_ns - length, CERTAIN_SAY * MIN(length, spacing_ns));
-    const uint32_t id = table_add(book->witnesses, &witness, sizeof witness);
-    table_sum(book->witnesses, id)->length_ns += say;
-    table_sum(book->groups, witness.group)->length_ns += say;
+    kind.account = table_add(book->entries, &witness, sizeof witness);
+    table_sum(book->entries, kind.account)->length_ns += (double)length_ns;
+    return kind;
 }
 
 double wait_book_unseen_ns(const WaitBook *book)
@@ -127,7 +138,7 @@ double wait_book_unseen_ns(const WaitBook *book)
 
 static void charge(WaitBook *book, const Witness *witness, double weight)
 {
-    if (weight <= 0)
+    if (weight < 1)
         return;
     if (witness->trace < TRACE_UNREADABLE) {
         recorder_count(book->recorder, witness->trace, weight, 0);
@@ -156,19 +167,17 @@ static uint32_t find_stand_in(WaitBook *book, uint32_t id)
     return NO_ID;
 }
 
-void wait_book_settle(WaitBook *book, const Activity *activity)
+void wait_book_settle(WaitBook *book, Activity *activity)
 {
-    g_autofree double *delay_per_span = activity_delays_per_span(activity);
     g_autofree double *unseen = g_new0(double, book->groups.sums->len + 1);
     for (uint32_t id = 0; id < book->entries.sums->len; id++) {
-        const Entry *entry = interner_get(book->entries.keys, id, NULL);
-        const Sum *sum = table_sum(book->entries, id);
-        const double weight = MAX(0, sum->length_ns - sum->span_ns * delay_per_span[entry->thread]);
-        const uint32_t stand_in = entry->witness.trace == TRACE_UNSEEN
-                                      ? find_stand_in(book, entry->witness.group)
-                                      : NO_ID;
+        const Witness *entry = interner_get(book->entries.keys, id, NULL);
+        const double weight =
+            table_sum(book->entries, id)->length_ns - activity_delay_ns(activity, id);
+        const uint32_t stand_in =
+            entry->trace == TRACE_UNSEEN ? find_stand_in(book, entry->group) : NO_ID;
         if (stand_in == NO_ID)
-            charge(book, &entry->witness, weight);
+            charge(book, entry, weight);
         else
             unseen[stand_in] += weight;
     }

@@ -3,12 +3,8 @@
  * were seen in threads of the same name and were about as long, in this run or an earlier one. */
 #pragma once
 
-#include "analyzers/records/recorder.h"
 #include "harness/runner/activity.h"
-
-/* In place of a TraceId. */
-#define TRACE_UNSEEN NO_ID
-#define TRACE_UNREADABLE (NO_ID - 1)
+#include "harness/runner/waiting/glimpse.h"
 
 typedef struct WaitBook WaitBook;
 
@@ -20,13 +16,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WaitBook, wait_book_free)
 /* Drops the waits that were entered, and keeps the witnesses. */
 void wait_book_begin_run(WaitBook *book);
 
-/* `spacing_ns` is the time from one look at the thread to the next, when the wait was seen. */
-void wait_book_enter(WaitBook *book, const ActiveThread *thread, uint64_t length_ns, TraceId trace,
-                     double spacing_ns);
+/* `glimpse` is one of this very wait, or NULL. `spacing_ns` is the time that then passed from one
+ * look at the thread to the next. */
+WaitKind wait_book_enter(WaitBook *book, const ActiveThread *thread, uint64_t length_ns,
+                         const Glimpse *glimpse, double spacing_ns);
 
 /* Of the waits of this run. */
 double wait_book_unseen_ns(const WaitBook *book);
 
 /* Adds the waits to the profile's latest run, less the delays after their wake-ups. They add no
  * samples, which count the evidence for CPU cost. */
-void wait_book_settle(WaitBook *book, const Activity *activity);
+void wait_book_settle(WaitBook *book, Activity *activity);

@@ -81,22 +81,21 @@ static Watch *watch_of(Waiting *waiting, const ActiveThread *thread)
     return &g_array_index(waiting->watches, Watch, thread->index);
 }
 
-static void end_wait(void *state, const ActiveThread *thread, uint64_t until)
+static WaitKind end_wait(void *state, const ActiveThread *thread, uint64_t until)
 {
     Waiting *waiting = state;
     Watch *watch = watch_of(waiting, thread);
-    Glimpse *glimpse = &watch->glimpse;
-    TraceId trace = TRACE_UNSEEN;
-    if (glimpse->result != GLIMPSE_MISSED && thread->since <= glimpse->from &&
-        glimpse->until <= until)
-        trace = glimpse->result == GLIMPSE_SEEN ? glimpse->trace : TRACE_UNREADABLE;
+    const Glimpse glimpse = watch->glimpse;
+    const bool seen =
+        glimpse.result != GLIMPSE_MISSED && thread->since <= glimpse.from && glimpse.until <= until;
     /* A glimpse can be of a later wait than this, of which the activity has yet to learn. */
-    if (glimpse->from <= until)
-        glimpse->result = GLIMPSE_MISSED;
+    if (glimpse.from <= until)
+        watch->glimpse.result = GLIMPSE_MISSED;
     watch->woke = true;
-    waiting->denied |= trace == TRACE_UNREADABLE;
+    waiting->denied |= seen && glimpse.result == GLIMPSE_DENIED;
     waiting->blocked_at = MAX(waiting->blocked_at, thread->since);
-    wait_book_enter(waiting->book, thread, until - thread->since, trace, watch->spacing_ns);
+    return wait_book_enter(waiting->book, thread, until - thread->since, seen ? &glimpse : NULL,
+                           watch->spacing_ns);
 }
 
 /* A thread that has just waited may be blocked again by now, which gives brief waits their chance.
@@ -152,6 +151,8 @@ static void look(void *state)
     const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
     activity_each(trial->activity, consider, waiting);
     look_at_candidates(waiting, now - waiting->looked_at);
+    /* A poll must not find delays of wake-ups that are yet to be told. */
+    trial->catch_up(trial);
     activity_poll(trial->activity);
     waiting->looked_at = now;
     /* The first look into a binary also loads its tables, which is no reason to look less often. */

@@ -8,7 +8,7 @@ static void at(Activity *activity, uint64_t milliseconds, int32_t tid, Phase pha
     activity_change(activity, 1, tid, phase, SECOND + milliseconds * MILLISECOND);
 }
 
-static void test_preemption_and_late_wake_ups_are_lost_but_sleep_is_not(void **state)
+static double lost_by_a_sleeper(uint64_t queued_milliseconds, double cpu_ns)
 {
     g_autoptr(Activity) activity = activity_new(2);
     at(activity, 0, 1, PHASE_RUNNING);
@@ -17,11 +17,70 @@ static void test_preemption_and_late_wake_ups_are_lost_but_sleep_is_not(void **s
     at(activity, 25, 1, PHASE_BLOCKED);
     at(activity, 128, 1, PHASE_RUNNING);
     at(activity, 138, 1, PHASE_GONE);
-    assert_near(activity_lost_ns(activity, 138e6, 30e6), 5e6, 1);
-    activity_set_queued(activity, 1, 8 * MILLISECOND);
-    assert_near(activity_lost_ns(activity, 138e6, 30e6), 8e6, 1);
+    activity_set_queued(activity, 1, queued_milliseconds * MILLISECOND);
+    assert_near(activity_delay_ns(activity, 0), (double)(queued_milliseconds - 5) * 1e6, 1);
+    return activity_lost_ns(activity, 138e6, cpu_ns);
+}
+
+static void test_preemption_and_late_wake_ups_are_lost_but_sleep_is_not(void **state)
+{
+    assert_near(lost_by_a_sleeper(5, 30e6), 5e6, 1);
+    assert_near(lost_by_a_sleeper(8, 30e6), 8e6, 1);
     /* A hypervisor took 4 ms of the 30. */
-    assert_near(activity_lost_ns(activity, 138e6, 26e6), 12e6, 1);
+    assert_near(lost_by_a_sleeper(8, 26e6), 12e6, 1);
+}
+
+static WaitKind others_sleep_10_ms(void *context G_GNUC_UNUSED, const ActiveThread *thread,
+                                   uint64_t until G_GNUC_UNUSED)
+{
+    return thread->tid == 1 ? (WaitKind){0} : (WaitKind){1, true, 10 * MILLISECOND};
+}
+
+/* Each wakes 5 ms late, at another time, and ends before it can be asked. */
+static void test_a_joiner_loses_what_the_last_worker_did_not_what_all_did(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(2);
+    activity_report_waits(activity, others_sleep_10_ms, NULL);
+    at(activity, 0, 1, PHASE_RUNNING);
+    at(activity, 1, 2, PHASE_RUNNING);
+    at(activity, 1, 2, PHASE_BLOCKED);
+    at(activity, 8, 3, PHASE_RUNNING);
+    at(activity, 8, 3, PHASE_BLOCKED);
+    at(activity, 8, 1, PHASE_BLOCKED);
+    at(activity, 16, 2, PHASE_RUNNING);
+    at(activity, 17, 2, PHASE_GONE);
+    at(activity, 23, 3, PHASE_RUNNING);
+    at(activity, 24, 3, PHASE_GONE);
+    at(activity, 24, 1, PHASE_RUNNING);
+    at(activity, 25, 1, PHASE_GONE);
+    assert_near(activity_delay_ns(activity, 1), 10e6, 0.2e6);
+    assert_near(activity_lost_ns(activity, 25e6, 11e6), 5e6, 0.1e6);
+}
+
+static void test_a_late_heartbeat_costs_the_run_nothing_but_its_late_death_does(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(2);
+    activity_report_waits(activity, others_sleep_10_ms, NULL);
+    at(activity, 0, 1, PHASE_RUNNING);
+    for (uint64_t time = 0; time < 100; time += 20) {
+        at(activity, time, 2, PHASE_RUNNING);
+        at(activity, time + 1, 2, PHASE_BLOCKED);
+    }
+    at(activity, 85, 1, PHASE_GONE);
+    at(activity, 88, 2, PHASE_RUNNING);
+    at(activity, 88, 2, PHASE_GONE);
+    assert_near(activity_lost_ns(activity, 88e6, 90e6), 3e6, 1);
+}
+
+static void test_a_long_run_outgrows_the_log(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(1);
+    for (uint64_t time = 0; time < 200000; time += 2) {
+        at(activity, time, 1, PHASE_RUNNING);
+        at(activity, time + 1, 1, PHASE_QUEUED);
+    }
+    at(activity, 200000, 1, PHASE_GONE);
+    assert_near(activity_lost_ns(activity, 200e9, 99e9), 101e9, 1e3);
 }
 
 static double lost_by_two_threads_taking_turns(uint32_t cpu_count)
@@ -74,6 +133,9 @@ int main(void)
         cmocka_unit_test(test_preemption_and_late_wake_ups_are_lost_but_sleep_is_not),
         cmocka_unit_test(test_waiting_behind_own_threads_is_lost_only_with_a_cpu_to_spare),
         cmocka_unit_test(test_a_thread_that_only_finds_a_lock_taken_loses_nothing),
+        cmocka_unit_test(test_a_joiner_loses_what_the_last_worker_did_not_what_all_did),
+        cmocka_unit_test(test_a_late_heartbeat_costs_the_run_nothing_but_its_late_death_does),
+        cmocka_unit_test(test_a_long_run_outgrows_the_log),
         cmocka_unit_test(test_later_threads_leave_periods_unfinished),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
