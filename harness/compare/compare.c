@@ -141,14 +141,14 @@ static void judge_wall(Trial *trial, Figure figure, double excused)
                           drift > 0 ? drift + WALL_DRIFT : 0, WALL_PART * trial->question->alpha};
     growth.log_ratio.value += log(fmax(1 - excused / wall.new_value, 1e-6));
     if (judge_whole(trial, &growth) == STANDING_GREW) {
-        if (!waits_add_findings(comparison, &trial->sides, &trial->terms, false))
+        if (!waits_add_findings(comparison, &trial->sides, &trial->terms, excused, false))
             comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_WAIT)->cost = wall;
         return;
     }
     /* A new wait, like a new function, need only pass the floor. */
     growth.tolerance = trial->terms.policy.floor;
     if (standing_of_whole(&growth) == STANDING_GREW)
-        waits_add_findings(comparison, &trial->sides, &trial->terms, true);
+        waits_add_findings(comparison, &trial->sides, &trial->terms, excused, true);
 }
 
 static void judge_memory(Trial *trial)

@@ -1,64 +1,159 @@
+/* When a run grows, so does the wait of every thread that idles through it or waits for its end.
+ * The guilty wait is told from those by what it calls, and by growing faster than the run. */
 #include "harness/compare/waits.h"
 
 #include "analyzers/profile/identity.h"
 #include "harness/compare/findings.h"
 
-static const double LEAST_PART = 0.25; /* of the wall time's growth */
+static const double LEAST_PART = 0.2; /* of the wall time's growth */
 static const double PROVEN_P = 1e-3;
+/* A wait outgrew the run when at least this part of its growth is more than keeping its share. */
+static const double OUTGROWN = 0.5;
+/* A wait that is many times the growth of the run cannot have been in the run's way. */
+static const double MOST_OVERLAP = 4;
 
 /* Where every wait ends up, whoever asked for it. */
-static const char *const SYSTEM_OBJECTS[] = {
-    "libc",    "libc.*",   "libpthread*", "ld-*",   "libstdc++*",
-    "libc++*", "libgomp*", "libomp*",     "[vdso]",
-};
+static const char *const SYSTEM_OBJECTS[] = {"libc",    "libc.*",     "libc-*",  "libpthread*",
+                                             "ld-*",    "libstdc++*", "libc++*", "libgomp*",
+                                             "libomp*", "[vdso]",     NULL};
 static const char *const SYSTEM_NAMES[] = {
-    "__*",     "pthread_*", "*nanosleep", "usleep",    "sleep",  "read",        "write",
-    "poll",    "select",    "syscall",    "futex_*",   "std::*", "void std::*", "<std::*",
-    "core::*", "runtime.*", "runtime/*",  "syscall.*", "sync.*", "internal/*",  "time.Sleep",
-};
+    "__*",       "_IO_*",  "pthread_*",  "*nanosleep", "usleep",    "sleep",
+    "read",      "write",  "poll",       "select",     "syscall",   "futex_*",
+    "lll_*",     "std::*", "<std::*",    "core::*",    "runtime.*", "runtime/*",
+    "syscall.*", "sync.*", "internal/*", "time.Sleep", "libc_*",    NULL};
 
-static bool matches_any(const char *const *patterns, size_t count, const char *text)
+/* What a wait calls, from the least suspicious. */
+typedef enum {
+    MANNER_JOINING, /* for a thread or a child to end; or nobody can tell */
+    MANNER_PASSIVE, /* for something to happen, as idle threads do */
+    MANNER_ACTIVE,  /* it sleeps, transfers data, or wants a lock */
+} Manner;
+
+/* The outermost call that is in a list decides. */
+static const char *const JOINING_CALLS[] = {"*join*", "wait",       "wait3",  "wait4", "waitpid",
+                                            "waitid", "sigsuspend", "*vfork", NULL};
+static const char *const PASSIVE_CALLS[] = {
+    "*cond*",  "*Cond*", "*sem_*",    "*barrier*", "*poll*", "*select*", "*park*",
+    "accept*", "pause",  "sig*wait*", "*mpsc*",    "*mpmc*", "*future*", NULL};
+static const char *const ACTIVE_CALLS[] = {
+    "*sleep*", "*Sleep",  "*_lock*",     "*::lock*", "*rdlock*", "*wrlock*", "*timedlock*",
+    "flock",   "lockf*",  "read*",       "pread*",   "*::read*", "fread*",   "fgets*",
+    "get*",    "*scanf*", "*_underflow", "*write*",  "recv*",    "send*",    "*sync",
+    "connect", "open*",   "fcntl*",      NULL};
+
+static bool matches_any(const char *const *patterns, const char *text)
 {
-    for (size_t i = 0; i < count; i++)
-        if (g_pattern_match_simple(patterns[i], text))
+    for (const char *const *pattern = patterns; *pattern; pattern++)
+        if (g_pattern_match_simple(*pattern, text))
             return true;
     return false;
 }
 
-static bool is_system(const Symbol *symbol)
+/* What the name of a function says. */
+typedef struct {
+    bool system;
+    bool nameless;
+    bool has_manner;
+    Manner manner;
+} Role;
+
+/* Without the parameters, template arguments and return type of C++, which name other things. */
+static char *bare_name(const char *name)
 {
-    return identity_is_kernel(symbol->object) ||
-           matches_any(SYSTEM_OBJECTS, G_N_ELEMENTS(SYSTEM_OBJECTS), symbol->object) ||
-           matches_any(SYSTEM_NAMES, G_N_ELEMENTS(SYSTEM_NAMES), symbol->name);
+    GString *bare = g_string_new(NULL);
+    int depth = 0;
+    for (const char *at = name; *at && (depth > 0 || *at != '(' || at == name); at++) {
+        depth += *at == '<' && at > name;
+        if (depth == 0 && *at == ' ' && *name != '<')
+            g_string_truncate(bare, 0);
+        else if (depth == 0)
+            g_string_append_c(bare, *at);
+        depth -= *at == '>' && depth > 0;
+    }
+    return g_string_free(bare, FALSE);
 }
 
-/* The innermost function of the program's own, and what it called to wait. */
+static Role role_of(const Symbol *symbol)
+{
+    g_autofree char *name = bare_name(symbol->name);
+    Role role = {.system = identity_is_kernel(symbol->object) ||
+                           matches_any(SYSTEM_OBJECTS, symbol->object) ||
+                           matches_any(SYSTEM_NAMES, name),
+                 .nameless = symbol->name[0] == '[',
+                 .has_manner = true};
+    if (matches_any(JOINING_CALLS, name))
+        role.manner = MANNER_JOINING;
+    else if (matches_any(PASSIVE_CALLS, name))
+        role.manner = MANNER_PASSIVE;
+    else if (matches_any(ACTIVE_CALLS, name))
+        role.manner = MANNER_ACTIVE;
+    else
+        role.has_manner = false;
+    return role;
+}
+
+/* The innermost function of the program's own, and the call that its waits grew most in. */
 typedef struct {
     double weight[SIDE_COUNT];
-    PairId call;
-    double call_weight;
+    PairId call; /* NO_ID where it waits by itself, as in a page fault */
+    double call_growth;
+    Manner manner;
 } Waiter;
+
+/* Of the frames below `level`. A joiner's call has no name in a C library without symbols. */
+static Manner manner_below(const StackWalk *walk, const Role *roles, uint32_t level)
+{
+    const Role *called = &roles[stack_walk_pair(walk, level ? level - 1 : 0)];
+    for (uint32_t below = level; below-- > 0;)
+        if (roles[stack_walk_pair(walk, below)].has_manner)
+            return roles[stack_walk_pair(walk, below)].manner;
+    return called->nameless ? MANNER_JOINING : MANNER_PASSIVE;
+}
+
+typedef struct {
+    PairId waiter;
+    PairId call;
+    uint32_t manner;
+} Call;
+
+static Call call_of(const StackWalk *walk, const Role *roles)
+{
+    uint32_t level = 0;
+    while (level < walk->stack->depth && roles[stack_walk_pair(walk, level)].system)
+        level++;
+    const Manner manner = manner_below(walk, roles, level);
+    if (level == walk->stack->depth)
+        level = 0;
+    return (Call){stack_walk_pair(walk, level), level ? stack_walk_pair(walk, level - 1) : NO_ID,
+                  manner};
+}
 
 static Waiter *tally_waiters(const Evidence *evidence)
 {
     const Pairing *pairing = evidence->pairing;
-    g_autofree bool *system = g_new0(bool, pairing->count + 1);
+    g_autofree Role *roles = g_new0(Role, pairing->count + 1);
     for (PairId pair = 0; pair < pairing->count; pair++)
-        system[pair] = is_system(pairing->pairs[pair].symbol);
+        roles[pair] = role_of(pairing->pairs[pair].symbol);
     Waiter *waiters = g_new0(Waiter, pairing->count + 1);
+    Interner *calls = interner_new();
+    g_autoptr(GArray) growths = g_array_new(FALSE, TRUE, sizeof(double));
     for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);) {
-        uint32_t level = 0;
-        while (level < walk.stack->depth && system[stack_walk_pair(&walk, level)])
-            level++;
-        if (level == walk.stack->depth)
-            level = 0;
-        Waiter *waiter = &waiters[stack_walk_pair(&walk, level)];
-        waiter->weight[walk.side] += walk.weight;
-        if (level > 0 && walk.side == SIDE_NEW && walk.weight > waiter->call_weight) {
-            waiter->call = stack_walk_pair(&walk, level - 1);
-            waiter->call_weight = walk.weight;
-        }
+        const Call call = call_of(&walk, roles);
+        const uint32_t id = interner_add(calls, &call, sizeof call, NULL);
+        g_array_set_size(growths, interner_count(calls));
+        g_array_index(growths, double, id) += walk.side == SIDE_NEW ? walk.weight : -walk.weight;
+        waiters[call.waiter].weight[walk.side] += walk.weight;
     }
+    for (uint32_t id = 0; id < growths->len; id++) {
+        const Call *call = interner_get(calls, id, NULL);
+        Waiter *waiter = &waiters[call->waiter];
+        if (g_array_index(growths, double, id) <= waiter->call_growth)
+            continue;
+        waiter->call_growth = g_array_index(growths, double, id);
+        waiter->call = call->call;
+        waiter->manner = call->manner;
+    }
+    interner_free(calls);
     return waiters;
 }
 
@@ -70,13 +165,65 @@ static void add_finding(Comparison *comparison, const Evidence *evidence, PairId
     finding->base_share = finding->cost.base / comparison->wall.base;
     finding->new_share = finding->cost.new_value / comparison->wall.new_value;
     g_clear_pointer(&finding->detail, g_free);
-    if (waiter->call_weight > 0)
+    if (waiter->call != NO_ID)
         finding->detail =
             g_strdup_printf("waits in %s", evidence->pairing->pairs[waiter->call].symbol->name);
 }
 
+typedef struct {
+    PairId pair;
+    int rank;
+    double outgrowth;
+} Suspect;
+
+/* Code that has a name comes first: a program's wait for `sleep` says more than sleep's own. A wait
+ * that is many times the run's growth is more likely a new pool's than a sleep's. */
+static int rank_of(const Waiter *waiter, bool nameless, bool outgrew, bool overlaps)
+{
+    if (nameless)
+        return waiter->manner == MANNER_JOINING ? 0 : 2;
+    if (waiter->manner == MANNER_JOINING)
+        return outgrew ? 3 : 1;
+    if (waiter->manner == MANNER_ACTIVE)
+        return outgrew ? 7 : 5;
+    return outgrew && !overlaps ? 6 : outgrew ? 4 : 1;
+}
+
+static GArray *list_suspects(const Change *wall, const Evidence *evidence, const Waiter *waiters,
+                             double excused, bool only_new)
+{
+    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
+    const double longer = fmax(wall->new_value - wall->base - excused, 0);
+    for (PairId pair = 0; pair < evidence->pairing->count; pair++) {
+        const Waiter *waiter = &waiters[pair];
+        const double growth = waiter->weight[SIDE_NEW] - waiter->weight[SIDE_BASE];
+        if (growth <= LEAST_PART * longer ||
+            estimate_p_above(evidence_growth(evidence, pair, true).raw, 0) > PROVEN_P)
+            continue;
+        const bool overlaps = growth > MOST_OVERLAP * longer;
+        const bool nameless = evidence->pairing->pairs[pair].symbol->name[0] == '[';
+        if (only_new &&
+            (overlaps || waiter->manner == MANNER_JOINING || !evidence_appeared(evidence, pair)))
+            continue;
+        const double outgrowth = 1 - waiter->weight[SIDE_BASE] * wall->change / growth;
+        const Suspect suspect = {pair, rank_of(waiter, nameless, outgrowth >= OUTGROWN, overlaps),
+                                 outgrowth};
+        g_array_append_val(suspects, suspect);
+    }
+    return suspects;
+}
+
+static int compare_suspects(const void *left, const void *right)
+{
+    const Suspect *a = left;
+    const Suspect *b = right;
+    if (a->rank != b->rank)
+        return b->rank - a->rank;
+    return (a->outgrowth < b->outgrowth) - (a->outgrowth > b->outgrowth);
+}
+
 bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms *terms,
-                        bool only_new)
+                        double excused, bool only_new)
 {
     if (!sides->waiting[SIDE_BASE] || !sides->waiting[SIDE_NEW])
         return false;
@@ -84,30 +231,20 @@ bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms 
     Terms unscaled = *terms;
     unscaled.machine_factor = 1;
     g_autoptr(Evidence) evidence = evidence_new(pairing, &unscaled, SIDE_BASE);
+    /* Waits are timed, not counted, and an idle pool's total is no measure for the others. */
+    evidence->quantum[SIDE_BASE] = evidence->quantum[SIDE_NEW] = 0;
+    evidence->floor = terms->policy.floor * comparison->wall.new_value;
     g_autofree Waiter *waiters = tally_waiters(evidence);
+    g_autoptr(GArray) suspects =
+        list_suspects(&comparison->wall, evidence, waiters, excused, only_new);
+    g_array_sort(suspects, compare_suspects);
 
-    /* An idle thread waits for as long as the run lasts, so its wait grows just as the run does.
-     * The guilty wait grows faster, or, where it is nearly the whole run, no slower than any. */
-    const double least = LEAST_PART * (comparison->wall.new_value - comparison->wall.base);
-    const double stretch = comparison->wall.new_value / comparison->wall.base;
-    bool found = false;
-    PairId fastest = NO_ID;
-    double fastest_ratio = 1;
-    for (PairId pair = 0; pair < pairing->count; pair++) {
-        const double *weight = waiters[pair].weight;
-        if (weight[SIDE_NEW] - weight[SIDE_BASE] < least ||
-            estimate_p_above(evidence_growth(evidence, pair, true).raw, 0) > PROVEN_P ||
-            (only_new && !evidence_appeared(evidence, pair)))
-            continue;
-        if (weight[SIDE_NEW] - stretch * weight[SIDE_BASE] >= least) {
-            add_finding(comparison, evidence, pair, &waiters[pair]);
-            found = true;
-        } else if (weight[SIDE_NEW] > fastest_ratio * weight[SIDE_BASE]) {
-            fastest = pair;
-            fastest_ratio = weight[SIDE_NEW] / weight[SIDE_BASE];
-        }
+    /* The likeliest, and those of its rank that outgrew the run. */
+    for (guint i = 0; i < suspects->len; i++) {
+        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
+        if (i == 0 || (suspect->rank == g_array_index(suspects, Suspect, 0).rank &&
+                       suspect->outgrowth >= OUTGROWN))
+            add_finding(comparison, evidence, suspect->pair, &waiters[suspect->pair]);
     }
-    if (!found && fastest != NO_ID)
-        add_finding(comparison, evidence, fastest, &waiters[fastest]);
-    return found || fastest != NO_ID;
+    return suspects->len > 0;
 }
