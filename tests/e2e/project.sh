@@ -21,6 +21,7 @@ check() { hotgate check --runs 10 --format json "$@"; }
 update() { hotgate update --runs 10 --format json "$@"; }
 
 # accepted [KEYS]: the workload "app", with a baseline.
+# shellcheck disable=SC2120
 accepted() {
     define app "$@"
     expect 0 update
