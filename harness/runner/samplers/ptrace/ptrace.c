@@ -161,9 +161,8 @@ static void complete_cpu_time(const TraceTotals *totals, Run *run)
     const double missing = totals->cpu_ns - run->user_ns - run->system_ns;
     if (missing <= 0)
         return;
-    const double in_calls = totals->weight > 0 ? totals->weight_in_calls / totals->weight : 0;
-    run->system_ns += missing * in_calls;
-    run->user_ns += missing * (1 - in_calls);
+    run->system_ns += missing * totals->share_in_calls;
+    run->user_ns += missing * (1 - totals->share_in_calls);
 }
 
 /* The wall time in which threads wanted a CPU, less what their work takes on an idle machine. With
@@ -186,8 +185,11 @@ static bool ptrace_account(void *state, Trial *trial, Run *run, GError **error G
     const TraceTotals *totals = &((Ptrace *)state)->totals;
     complete_cpu_time(totals, run);
     g_autoptr(Ledger) ledger = ledger_new();
-    weights_settle(trial->profile, (WeightSplit){.sampled = run->user_ns + run->system_ns}, ledger,
-                   totals->program);
+    /* The tracer's sums lack the first exec, and the start of each further thread. */
+    const double all = run->user_ns + run->system_ns;
+    const double sampled = totals->cpu_ns - totals->unsampled_ns;
+    weights_settle(trial->profile, (WeightSplit){.sampled = sampled, .unsampled = all - sampled},
+                   ledger, totals->program);
     run->queued_ns = lost_ns(totals, trial, run);
     return true;
 }

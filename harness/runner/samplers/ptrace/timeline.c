@@ -6,7 +6,7 @@
 #define SLACK_NS (20 * MICROSECOND)
 
 enum {
-    MOST_PERIODS_OF_SLEEP = 2, /* in a weight, however late the look */
+    MOST_PERIODS_OF_SLEEP = 2, /* in a claim, however late the look */
     MOST_PERIODS_UNSAMPLED = 16,
 };
 
@@ -96,7 +96,12 @@ bool timeline_look(Timeline *timeline, const Reading *reading, uint64_t due_at, 
 
 uint64_t timeline_weigh(const Timeline *timeline, const Reading *reading)
 {
-    return MAX(excess(reading->cpu_ns, timeline->window.cpu_ns), timeline->open_ns);
+    return excess(reading->cpu_ns, timeline->window.cpu_ns);
+}
+
+uint64_t timeline_claim(const Timeline *timeline, const Reading *reading)
+{
+    return excess(timeline->open_ns, timeline_weigh(timeline, reading));
 }
 
 uint64_t timeline_call_began_at(const Timeline *timeline, const Reading *reading)

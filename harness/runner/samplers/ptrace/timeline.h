@@ -2,8 +2,9 @@
  * the thread wanted a CPU.
  *
  * A sample stands for a window that begins when the thread was last sampled or seen asleep. It
- * weighs the window's CPU time, so a wait for a CPU counts for nothing. Sleep within the window
- * counts too, which makes up for the bursts of work that begin and end between two looks. */
+ * weighs the window's CPU time, so a wait for a CPU counts for nothing. Bursts of work that begin
+ * and end between two looks are in no such window. Their time is shared among the samples whose
+ * windows had sleep in them, which are the bursts that a look did meet. */
 #pragma once
 
 #include "harness/runner/samplers/ptrace/gauge.h"
@@ -33,8 +34,9 @@ bool timeline_look(Timeline *timeline, const Reading *reading, uint64_t due_at, 
 /* In place of a look that finds a thread asleep whose window must go on: its stack is known. */
 void timeline_pause(Timeline *timeline, const Reading *reading);
 
-/* At a stop that a look asked for: the sample's weight. */
+/* At a stop that a look asked for: the sample's weight, and its claim on the unseen bursts. */
 uint64_t timeline_weigh(const Timeline *timeline, const Reading *reading);
+uint64_t timeline_claim(const Timeline *timeline, const Reading *reading);
 
 /* At a stop that woke the thread: no earlier than the start of the call that it is in. */
 uint64_t timeline_call_began_at(const Timeline *timeline, const Reading *reading);

@@ -5,6 +5,7 @@
 #include "harness/runner/procfs.h"
 #include "harness/runner/samplers/ptrace/obstacles.h"
 #include "harness/runner/samplers/ptrace/stacks.h"
+#include "harness/runner/samplers/ptrace/tally.h"
 #include "harness/runner/samplers/ptrace/timeline.h"
 
 #include <errno.h>
@@ -43,6 +44,7 @@ struct Tracer {
     GHashTable *programs;
     GHashTable *tracees; /* by tid */
     Stacks *stacks;
+    Tally tally;
     Gauge own_gauge;
     Reading own;
     uint64_t called_at; /* about when the stops in hand began: before our own wait for a CPU */
@@ -66,6 +68,7 @@ Tracer *tracer_new(Trial *trial, uint64_t period_ns, GHashTable *programs)
                        .programs = programs,
                        .tracees = g_hash_table_new_full(NULL, NULL, NULL, tracee_free),
                        .stacks = stacks_new(trial->recorder),
+                       .tally = tally_new(trial->recorder),
                        .own_gauge = gauge_open(gettid()),
                        .looked_at = clock_now(),
                        .started = trial->attached};
@@ -157,17 +160,11 @@ bool tracer_seize(Tracer *tracer, GError **error)
     return g_hash_table_size(tracer->tracees) > 0 || obstacle_to_seizing(trial, refusal, error);
 }
 
-static void count(Tracer *tracer, TraceId trace, uint64_t weight, double samples, bool in_call)
-{
-    recorder_count(tracer->trial->recorder, trace, (double)weight, samples);
-    tracer->totals.weight += (double)weight;
-    tracer->totals.weight_in_calls += in_call ? (double)weight : 0;
-}
-
 static void count_pinned(Tracer *tracer, const Tracee *tracee, uint64_t cpu_ns)
 {
     if (tracee->pinned != NO_ID)
-        count(tracer, tracee->pinned, cpu_ns, (double)cpu_ns / (double)tracer->period_ns, true);
+        tally_count(&tracer->tally, tracee->pinned, cpu_ns,
+                    (double)cpu_ns / (double)tracer->period_ns, true);
 }
 
 /* Only the first thread's id survives an exec, whichever thread made it. */
@@ -248,8 +245,11 @@ static bool take_sample(Tracer *tracer, Tracee *tracee, const CpuState *state)
         if (tracee->exiting && tracee->tid == tracee->reading.pid)
             stacks_forget(tracer->stacks, tracee->tid); /* to learn of all that it loaded */
         tracee->pinned = stacks_capture(tracer->stacks, tracee->reading.pid, tracee->tid, state);
-        if (tracee->interrupted)
-            count(tracer, tracee->pinned, weight, 1, state->call >= 0);
+        if (tracee->interrupted) {
+            tally_count(&tracer->tally, tracee->pinned, weight, 1, state->call >= 0);
+            tally_claim(&tracer->tally, tracee->pinned,
+                        timeline_claim(&tracee->timeline, &tracee->reading));
+        }
     }
     const bool used = tracee->pinned != NO_ID;
     tracee->pinned = pins ? tracee->pinned : NO_ID;
@@ -418,7 +418,9 @@ TraceTotals tracer_finish(Tracer *tracer)
     g_autoptr(GList) left = g_hash_table_get_values(tracer->tracees);
     for (const GList *link = left; link; link = link->next)
         close_books(tracer, link->data);
-    const TraceTotals totals = tracer->totals;
+    TraceTotals totals = tracer->totals;
+    totals.unsampled_ns = tally_finish(&tracer->tally, totals.cpu_ns);
+    totals.share_in_calls = tracer->tally.in_calls_ns / MAX(tracer->tally.counted_ns, 1);
     g_hash_table_unref(tracer->tracees);
     stacks_free(tracer->stacks);
     gauge_close(&tracer->own_gauge);

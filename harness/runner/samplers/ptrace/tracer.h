@@ -16,8 +16,8 @@ typedef struct {
     double busy_ns;
     double wanting_ns;
     double servable_ns;
-    double weight;
-    double weight_in_calls;
+    double unsampled_ns; /* of `cpu_ns` */
+    double share_in_calls;
     char program[32];
 } TraceTotals;
 
