@@ -113,6 +113,39 @@ static const CommandSpec COMMANDS[] = {
                     "  hotgate diff before/ after/ --report diff.html\n",
     },
     {
+        .name = "bisect",
+        .run = command_bisect,
+        .needs_runner = true,
+        .fewest_words = 3,
+        .most_words = 3,
+        .takes_workloads = true,
+        .options = " tolerance " MEASURING REPORTING,
+        .formats = REPORT_FORMATS,
+        .usage = "GOOD BAD NAME",
+        .summary = "Find the commit that brought a regression",
+        .description =
+            "Follows the cost that grew from GOOD to BAD through the commits between them,\n"
+            "which are built outside the work tree. --time bounds each comparison.",
+        .examples = "  hotgate bisect v1.4 HEAD parse\n"
+                    "  hotgate bisect v1.4 HEAD parse --format json | jq -r .commit\n",
+    },
+    {
+        .name = "log",
+        .run = command_log,
+        .fewest_words = 1,
+        .most_words = 2,
+        .takes_workloads = true,
+        .options = " format tolerance inclusive top ",
+        .formats = "text json",
+        .usage = "NAME [SYMBOL]",
+        .summary = "Show a baseline's history, from git",
+        .description =
+            "Prints how each cost went, the commits where it stepped, and creep: growth\n"
+            "that many updates, each within tolerance, have added up to.",
+        .examples = "  hotgate log parse\n"
+                    "  hotgate log parse rb_next\n",
+    },
+    {
         .name = "report",
         .run = command_report,
         .fewest_words = 1,

@@ -14,5 +14,7 @@ Command command_ab;
 Command command_record;
 Command command_show;
 Command command_diff;
+Command command_bisect;
+Command command_log;
 Command command_report;
 Command command_doctor;

@@ -45,7 +45,7 @@ char *git_ask(const Repository *repository, const char *const *arguments, GError
     return git_text(repository->top, arguments, error);
 }
 
-static bool is_shallow(const Repository *repository)
+bool git_is_shallow(const Repository *repository)
 {
     g_autofree char *answer =
         git_ask(repository, WORDS("rev-parse", "--is-shallow-repository"), NULL);
@@ -61,7 +61,7 @@ static void explain_unknown(const Repository *repository, const char *ref, GErro
     g_autofree char *hint = NULL;
     if (g_strv_contains((const char *const *)refs, remote))
         hint = suggest(remote, WORDS(remote), "");
-    else if (is_shallow(repository))
+    else if (git_is_shallow(repository))
         hint = g_strdup(" in this shallow clone; " HOW_TO_DEEPEN);
     else
         hint = suggest(ref, (const char *const *)refs, "; check its spelling, or fetch it first");
@@ -102,7 +102,7 @@ char *git_merge_base(const Repository *repository, const char *ref, GError **err
     char *base = git_ask(repository, WORDS("merge-base", commit, "HEAD"), &cause);
     if (was_refused(&cause, error))
         (void)FAIL(error, ERROR_INPUT, "'%s' and HEAD have no commit in common%s", ref,
-                   is_shallow(repository) ? " in this shallow clone; " HOW_TO_DEEPEN : "");
+                   git_is_shallow(repository) ? " in this shallow clone; " HOW_TO_DEEPEN : "");
     return base;
 }
 

@@ -15,6 +15,8 @@ Repository *git_open(const char *root, GError **error);
 void git_free(Repository *repository);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, git_free)
 
+bool git_is_shallow(const Repository *repository);
+
 /* The commit that a user's branch, tag or other revision names. */
 char *git_resolve(const Repository *repository, const char *ref, GError **error);
 
