@@ -33,6 +33,11 @@ struct Interner {
     size_t spare_size;
 };
 
+uint32_t *no_ids_new(size_t count)
+{
+    return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
+}
+
 static void resize(Interner *interner, size_t slot_count)
 {
     g_autofree Slot *old = interner->slots;

@@ -7,6 +7,9 @@
 
 #define NO_ID UINT32_MAX
 
+/* An array of ids that are all NO_ID. Free it with g_free. */
+uint32_t *no_ids_new(size_t count);
+
 typedef struct Interner Interner;
 
 Interner *interner_new(void);

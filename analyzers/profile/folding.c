@@ -1,6 +1,7 @@
 #include "analyzers/profile/folding.h"
 
 #include "analyzers/profile/identity.h"
+#include "analyzers/profile/stated.h"
 
 #include <string.h>
 
@@ -12,6 +13,9 @@ typedef struct {
     SymbolId *spellings; /* in `names`, by source symbol */
     bool *focused;       /* by source symbol */
     FrameId *frames;     /* in `table`, by source frame; NO_ID until needed */
+    SymbolId *symbols;   /* in `table`, by spelling; NO_ID until needed */
+    const char *raw_object;
+    const char *object; /* its folded name */
 } Folding;
 
 bool name_matches(const char *pattern, const char *name)
@@ -36,16 +40,27 @@ static bool is_selected(const char *const *patterns, const char *name)
     return !patterns;
 }
 
+/* Most symbols share their object with the one before. */
+static const char *spell_object(Folding *folding, const char *raw)
+{
+    if (raw != folding->raw_object) {
+        g_autofree char *object = identity_fold_object(raw);
+        folding->raw_object = raw;
+        folding->object = profile_text(folding->table, object, strlen(object));
+    }
+    return folding->object;
+}
+
 static SymbolId spell(Folding *folding, const Symbol *raw)
 {
     if (folding->view->exact_names)
         return profile_add_symbol(folding->names, raw->name, raw->object, raw->file);
-    g_autofree char *object = identity_fold_object(raw->object);
-    if (*object && g_str_equal(raw->name, SYMBOL_UNKNOWN)) {
+    const char *object = spell_object(folding, raw->object);
+    if (identity_is_nameless(raw->name)) {
         /* As the recorder names such code, so that the two pair. */
         g_autofree char *bracketed = g_strconcat("[", object, "]", NULL);
-        return profile_add_symbol(folding->names, *object == '[' ? object : bracketed, object,
-                                  NULL);
+        const char *name = !*object ? SYMBOL_UNKNOWN : *object == '[' ? object : bracketed;
+        return profile_add_symbol(folding->names, name, object, NULL);
     }
     g_autofree char *name = identity_fold_name(raw->name);
     return profile_add_symbol(folding->names, name, object, raw->file);
@@ -86,8 +101,13 @@ static void spell_all(Folding *folding)
 
 static SymbolId fold_symbol(Folding *folding, SymbolId id)
 {
-    const Symbol *symbol = profile_symbol(folding->names, folding->spellings[id]);
-    return profile_add_symbol(folding->table, symbol->name, symbol->object, symbol->file);
+    const SymbolId spelling = folding->spellings[id];
+    if (folding->symbols[spelling] == NO_ID) {
+        const Symbol *symbol = profile_symbol(folding->names, spelling);
+        folding->symbols[spelling] =
+            profile_add_symbol(folding->table, symbol->name, symbol->object, symbol->file);
+    }
+    return folding->symbols[spelling];
 }
 
 static FrameId fold_frame(Folding *folding, FrameId id)
@@ -113,15 +133,34 @@ static bool is_in_view(const Folding *folding, const Stack *stack)
     return false;
 }
 
+static void fold_stated(Folding *folding, double runs)
+{
+    g_autofree double *stated =
+        stated_by_group(folding->source, folding->spellings, profile_symbol_count(folding->names));
+    for (SymbolId id = 0; id < profile_symbol_count(folding->source); id++) {
+        double *cost = &stated[folding->spellings[id]];
+        if (*cost > 0)
+            profile_state_inclusive(folding->table, fold_symbol(folding, id), *cost / runs);
+        *cost = 0;
+    }
+}
+
 Profile *folding_apply(const Profile *profile, const CostView *view, StackId *folded)
 {
     g_autoptr(Profile) names = profile_new(NULL, NULL);
     g_autofree SymbolId *spellings = g_new0(SymbolId, profile_symbol_count(profile) + 1);
     g_autofree bool *focused = g_new0(bool, profile_symbol_count(profile) + 1);
-    g_autofree FrameId *frames = g_new(FrameId, profile_frame_count(profile) + 1);
-    memset(frames, 0xff, profile_frame_count(profile) * sizeof *frames);
-    Folding folding = {profile, view, profile_new_like(profile), names, spellings, focused, frames};
+    g_autofree FrameId *frames = no_ids_new(profile_frame_count(profile));
+    Folding folding = {.source = profile,
+                       .view = view,
+                       .table = profile_new_like(profile),
+                       .names = names,
+                       .spellings = spellings,
+                       .focused = focused,
+                       .frames = frames};
     spell_all(&folding);
+    g_autofree SymbolId *symbols = no_ids_new(profile_symbol_count(names));
+    folding.symbols = symbols;
     if (view->state == STATE_WAITING)
         profile_set_event(folding.table, profile->event, UNIT_NANOSECONDS);
 
@@ -150,10 +189,7 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
     /* Stated costs are of the whole profile, and would be wrong for a part of it. */
     const bool whole =
         view->state == STATE_RUNNING && !view->focus && !view->processes && !view->threads;
-    for (SymbolId id = 0; whole && id < profile->stated->len; id++) {
-        const double stated = g_array_index(profile->stated, double, id);
-        if (stated > 0)
-            profile_state_inclusive(folding.table, fold_symbol(&folding, id), stated / runs);
-    }
+    if (whole && profile->stated->len > 0)
+        fold_stated(&folding, runs);
     return folding.table;
 }

@@ -2,6 +2,7 @@
 
 #include "analyzers/profile/demangling.h"
 #include "analyzers/profile/libc_names.h"
+#include "analyzers/profile/profile.h"
 
 #include <glib.h>
 #include <string.h>
@@ -31,12 +32,17 @@ static size_t suffix_length(const char *name, size_t length, const char *const *
     return 0;
 }
 
-static size_t without_number(const char *name, size_t length)
+static size_t without_number_after(char mark, const char *name, size_t length)
 {
     size_t start = length;
     while (start > 0 && g_ascii_isdigit(name[start - 1]))
         start--;
-    return start > 0 && start < length && name[start - 1] == '.' ? start - 1 : length;
+    return start > 0 && start < length && name[start - 1] == mark ? start - 1 : length;
+}
+
+static size_t without_number(const char *name, size_t length)
+{
+    return without_number_after('.', name, length);
 }
 
 static size_t without_clones(const char *name, size_t length, bool bare_too)
@@ -157,8 +163,32 @@ static void fold_compiled_name(GString *name)
         g_string_append(name, "@plt");
 }
 
+/* Callgrind names the calls of f within f as "f'2". */
+static size_t without_recursion_level(const char *name)
+{
+    size_t length = strlen(name);
+    for (;;) {
+        const size_t stem = without_number_after('\'', name, length);
+        if (stem == length || stem == 0)
+            return length;
+        length = stem;
+    }
+}
+
+bool identity_is_nameless(const char *raw)
+{
+    if (!g_str_has_prefix(raw, "0x") && !g_str_has_prefix(raw, "0000000000000000"))
+        return g_str_equal(raw, SYMBOL_UNKNOWN);
+    return 2 + strspn(raw + 2, G_CSET_DIGITS "abcdefABCDEF") == without_recursion_level(raw);
+}
+
 char *identity_fold_name(const char *raw)
 {
+    const size_t length = without_recursion_level(raw);
+    if (raw[length]) {
+        g_autofree char *outermost = g_strndup(raw, length);
+        return identity_fold_name(outermost);
+    }
     if (g_str_has_prefix(raw, "__pfx_") && raw[strlen("__pfx_")]) /* padding in the kernel */
         raw += strlen("__pfx_");
     const bool plain = !strpbrk(raw, ".:@([") && !demangling_is_mangled(raw);

@@ -4,9 +4,12 @@
 #include <stdbool.h>
 
 /* Demangles, and drops what changes from build to build: clone and LTO suffixes, Rust hashes,
- * symbol versions, glibc's per-CPU variants, and the version in a stripped object's "[name]".
- * Folding a folded name changes nothing. */
+ * symbol versions, callgrind's levels of recursion, glibc's per-CPU variants, and the version in a
+ * stripped object's "[name]". Folding a folded name changes nothing. */
 char *identity_fold_name(const char *raw);
+
+/* Whether a name stands for code that has none: SYMBOL_UNKNOWN, or an address in hexadecimal. */
+bool identity_is_nameless(const char *raw);
 
 /* An object's file name without its folder and version numbers. Every spelling of the kernel
  * proper becomes OBJECT_KERNEL. */

@@ -164,11 +164,8 @@ Pairing *pairing_new(const CostVector *base, const CostVector *new_costs)
     pairing->costs[SIDE_BASE] = base;
     pairing->costs[SIDE_NEW] = new_costs;
     pairing->pairs = g_new(SymbolPair, (size_t)base->symbol_count + new_costs->symbol_count + 1);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        const uint32_t count = pairing->costs[side]->symbol_count;
-        pairing->of_symbol[side] = g_new(PairId, count + 1);
-        memset(pairing->of_symbol[side], 0xff, count * sizeof(PairId));
-    }
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        pairing->of_symbol[side] = no_ids_new(pairing->costs[side]->symbol_count);
     g_autoptr(GHashTable) successors = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree SymbolId *base_ranking = costs_ranking(base, true);
     g_autofree SymbolId *new_ranking = costs_ranking(new_costs, true);

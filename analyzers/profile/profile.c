@@ -11,10 +11,21 @@ const char *profile_text(Profile *profile, const char *text, size_t length)
     return interner_get(profile->texts, interner_add(profile->texts, text, length, NULL), NULL);
 }
 
-static const char *own(Profile *profile, const char *text)
+/* The same text tends to come many times in a row, and comparing is cheaper than looking up. */
+static const char *own_as(Profile *profile, const char *text, const char **latest)
 {
     static const char empty[] = "";
-    return text && *text ? profile_text(profile, text, strlen(text)) : empty;
+    if (!text || !*text)
+        return empty;
+    if (text != *latest && (!*latest || strcmp(text, *latest) != 0))
+        *latest = profile_text(profile, text, strlen(text));
+    return *latest;
+}
+
+static const char *own(Profile *profile, const char *text)
+{
+    const char *none = NULL;
+    return own_as(profile, text, &none);
 }
 
 Profile *profile_new(const char *event, const char *unit)
@@ -62,13 +73,14 @@ void profile_set_event(Profile *profile, const char *event, const char *unit)
 SymbolId profile_add_symbol(Profile *profile, const char *name, const char *object,
                             const char *file)
 {
-    const Symbol symbol = {own(profile, name), own(profile, object), own(profile, file)};
+    const Symbol symbol = {own(profile, name), own_as(profile, object, &profile->latest.object),
+                           own_as(profile, file, &profile->latest.file)};
     return interner_add(profile->symbols, &symbol, sizeof symbol, NULL);
 }
 
 FrameId profile_add_frame(Profile *profile, Frame frame)
 {
-    frame.file = own(profile, frame.file);
+    frame.file = own_as(profile, frame.file, &profile->latest.file);
     return interner_add(profile->frames, &frame, sizeof frame, NULL);
 }
 
@@ -84,8 +96,8 @@ StackId profile_add_stack(Profile *profile, Origin origin, const FrameId *frames
         const FrameId unknown = profile_add_named_frame(profile, SYMBOL_UNKNOWN, NULL);
         return profile_add_stack(profile, origin, &unknown, 1);
     }
-    origin.process = own(profile, origin.process);
-    origin.thread = own(profile, origin.thread);
+    origin.process = own_as(profile, origin.process, &profile->latest.process);
+    origin.thread = own_as(profile, origin.thread, &profile->latest.thread);
     const uint32_t origin_id = interner_add(profile->origins, &origin, sizeof origin, NULL);
 
     g_array_set_size(profile->key, 0);

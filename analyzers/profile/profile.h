@@ -117,6 +117,12 @@ typedef struct {
     Interner *origins;
     Interner *stack_keys;
     GArray *key;
+    struct {
+        const char *object;
+        const char *file;
+        const char *process;
+        const char *thread;
+    } latest; /* in `texts` */
 } Profile;
 
 /* Starts with no run. */

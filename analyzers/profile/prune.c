@@ -1,7 +1,7 @@
 #include "analyzers/profile/prune.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 /* One attempt to fit the stacks that are still left out. */
 typedef struct {
@@ -117,8 +117,7 @@ static void run_pass(Pruning *pruning, const Pass *pass, uint32_t node_limit)
     const Profile *source = pruning->source;
     g_autoptr(Profile) cuts = profile_new(NULL, NULL);
     g_autofree StackId *cut_of = g_new0(StackId, source->stacks->len + 1);
-    g_autofree FrameId *frame_ids = g_new(FrameId, profile_frame_count(source) + 1);
-    memset(frame_ids, 0xff, profile_frame_count(source) * sizeof *frame_ids);
+    g_autofree FrameId *frame_ids = no_ids_new(profile_frame_count(source));
     for (StackId id = 0; id < source->stacks->len; id++)
         if (!pruning->placed[id])
             cut_of[id] = cut_stack(pruning, profile_stack(source, id), pass, cuts, frame_ids);

@@ -188,8 +188,7 @@ FrameId *tally_hottest_frames(const CostVector *costs)
         for (uint32_t level = 0; level < stack->depth; level++)
             inclusive[stack->frames[level]] += stack->weight;
     }
-    FrameId *hottest = g_new(FrameId, costs->symbol_count + 1);
-    memset(hottest, 0xff, (costs->symbol_count + 1) * sizeof *hottest);
+    FrameId *hottest = no_ids_new(costs->symbol_count);
     for (FrameId id = 0; id < profile_frame_count(table); id++) {
         const Frame *frame = profile_frame(table, id);
         FrameId *best = &hottest[frame->symbol];
