@@ -15,6 +15,8 @@ static const double MEMORY_PART = 0.05;
 
 /* Waiting for a disk drifts more than computing does. */
 static const double WALL_DRIFT = 0.10;
+/* Queued time is an estimate, and this part of it is in doubt where the loads may differ. */
+static const double QUEUE_DOUBT = 0.10;
 /* A huge page, or the kernel's batched counting, moves the peak by this much. */
 static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
 
@@ -129,6 +131,14 @@ static double cpu_time_growth(const Trial *trial)
     return after.user_ns + after.system_ns - base.user_ns - base.system_ns;
 }
 
+static double wall_drift(const Trial *trial)
+{
+    const Run base = costs_mean_run(trial->sides.running[SIDE_BASE]);
+    const Run after = costs_mean_run(trial->sides.running[SIDE_NEW]);
+    return WALL_DRIFT +
+           QUEUE_DOUBT * fmax(base.queued_ns, after.queued_ns) / trial->comparison->wall.base;
+}
+
 /* `excused`: the growth of CPU time that needs no further finding. */
 static void judge_wall(Trial *trial, Figure figure, double excused)
 {
@@ -138,7 +148,8 @@ static void judge_wall(Trial *trial, Figure figure, double excused)
         return;
     const double drift = standing_total_drift(&trial->terms);
     WholeGrowth growth = {totals_log_ratio(&trial->sides, figure), trial->terms.policy.total,
-                          drift > 0 ? drift + WALL_DRIFT : 0, WALL_PART * trial->question->alpha};
+                          drift > 0 ? drift + wall_drift(trial) : 0,
+                          WALL_PART * trial->question->alpha};
     growth.log_ratio.value += log(fmax(1 - excused / wall.new_value, 1e-6));
     if (judge_whole(trial, &growth) == STANDING_GREW) {
         if (!waits_add_findings(comparison, &trial->sides, &trial->terms, excused, false))

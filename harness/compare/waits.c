@@ -162,31 +162,42 @@ static void add_finding(Comparison *comparison, const Evidence *evidence, PairId
 {
     Finding *finding = findings_add_symbol(comparison, evidence, (Target){pair, true},
                                            FINDING_REGRESSION, METRIC_WAIT);
-    finding->base_share = finding->cost.base / comparison->wall.base;
-    finding->new_share = finding->cost.new_value / comparison->wall.new_value;
     g_clear_pointer(&finding->detail, g_free);
     if (waiter->call != NO_ID)
         finding->detail =
             g_strdup_printf("waits in %s", evidence->pairing->pairs[waiter->call].symbol->name);
 }
 
+/* From the least likely to be guilty. */
+typedef enum {
+    RANK_NAMELESS_JOINER, /* such as a shell */
+    RANK_IDLER,           /* it waits passively, and only kept its share of the run */
+    RANK_JOINER,
+    RANK_NAMELESS,
+    RANK_OUTGROWN_JOINER,
+    RANK_POOL, /* passive and outgrown, but by many times the run's growth */
+    RANK_ACTIVE,
+    RANK_OUTGROWN_PASSIVE,
+    RANK_OUTGROWN_ACTIVE,
+} Rank;
+
 typedef struct {
     PairId pair;
-    int rank;
+    Rank rank;
     double outgrowth;
 } Suspect;
 
-/* Code that has a name comes first: a program's wait for `sleep` says more than sleep's own. A wait
- * that is many times the run's growth is more likely a new pool's than a sleep's. */
-static int rank_of(const Waiter *waiter, bool nameless, bool outgrew, bool overlaps)
+static Rank rank_of(Manner manner, bool nameless, bool outgrew, bool overlaps)
 {
     if (nameless)
-        return waiter->manner == MANNER_JOINING ? 0 : 2;
-    if (waiter->manner == MANNER_JOINING)
-        return outgrew ? 3 : 1;
-    if (waiter->manner == MANNER_ACTIVE)
-        return outgrew ? 7 : 5;
-    return outgrew && !overlaps ? 6 : outgrew ? 4 : 1;
+        return manner == MANNER_JOINING ? RANK_NAMELESS_JOINER : RANK_NAMELESS;
+    if (manner == MANNER_JOINING)
+        return outgrew ? RANK_OUTGROWN_JOINER : RANK_JOINER;
+    if (manner == MANNER_ACTIVE)
+        return outgrew ? RANK_OUTGROWN_ACTIVE : RANK_ACTIVE;
+    if (!outgrew)
+        return RANK_IDLER;
+    return overlaps ? RANK_POOL : RANK_OUTGROWN_PASSIVE;
 }
 
 static GArray *list_suspects(const Change *wall, const Evidence *evidence, const Waiter *waiters,
@@ -206,8 +217,8 @@ static GArray *list_suspects(const Change *wall, const Evidence *evidence, const
             (overlaps || waiter->manner == MANNER_JOINING || !evidence_appeared(evidence, pair)))
             continue;
         const double outgrowth = 1 - waiter->weight[SIDE_BASE] * wall->change / growth;
-        const Suspect suspect = {pair, rank_of(waiter, nameless, outgrowth >= OUTGROWN, overlaps),
-                                 outgrowth};
+        const Suspect suspect = {
+            pair, rank_of(waiter->manner, nameless, outgrowth >= OUTGROWN, overlaps), outgrowth};
         g_array_append_val(suspects, suspect);
     }
     return suspects;
@@ -218,8 +229,17 @@ static int compare_suspects(const void *left, const void *right)
     const Suspect *a = left;
     const Suspect *b = right;
     if (a->rank != b->rank)
-        return b->rank - a->rank;
+        return a->rank < b->rank ? 1 : -1;
     return (a->outgrowth < b->outgrowth) - (a->outgrowth > b->outgrowth);
+}
+
+/* Code without names, such as a program's `sleep`, says little without the code that waits for it.
+ */
+static bool shares_blame(const Suspect *suspect, const Suspect *likeliest)
+{
+    if (suspect->rank == likeliest->rank)
+        return suspect->outgrowth >= OUTGROWN;
+    return likeliest->rank == RANK_NAMELESS && suspect->rank == RANK_JOINER;
 }
 
 bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms *terms,
@@ -239,12 +259,9 @@ bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms 
         list_suspects(&comparison->wall, evidence, waiters, excused, only_new);
     g_array_sort(suspects, compare_suspects);
 
-    /* The likeliest, and those of its rank that outgrew the run. */
-    for (guint i = 0; i < suspects->len; i++) {
-        const Suspect *suspect = &g_array_index(suspects, Suspect, i);
-        if (i == 0 || (suspect->rank == g_array_index(suspects, Suspect, 0).rank &&
-                       suspect->outgrowth >= OUTGROWN))
-            add_finding(comparison, evidence, suspect->pair, &waiters[suspect->pair]);
-    }
+    const Suspect *ranked = (const void *)suspects->data;
+    for (guint i = 0; i < suspects->len; i++)
+        if (i == 0 || shares_blame(&ranked[i], &ranked[0]))
+            add_finding(comparison, evidence, ranked[i].pair, &waiters[ranked[i].pair]);
     return suspects->len > 0;
 }
