@@ -44,8 +44,9 @@ struct Activity {
     uint64_t now;
     uint32_t running;
     uint64_t last_ran_at;
-    bool outlived; /* the first thread has ended, and the others of its process live on */
-    GArray *log;   /* PhaseChange */
+    bool told_of_delays; /* so polls have nothing to add */
+    bool outlived;       /* the first thread has ended, and the others of its process live on */
+    GArray *log;         /* PhaseChange */
     CriticalPath *path;
     WaitListener listener;
     void *listener_context;
@@ -305,15 +306,15 @@ static void look_for_survivor(Activity *activity)
 
 void activity_add_wake_delay(Activity *activity, int32_t tid, uint64_t delay_ns)
 {
-    Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
-    thread->wake_delay_ns += delay_ns;
-    thread->asked_span_ns = thread->wake_span_ns;
-    thread->awaits_poll = false;
-    g_queue_remove(&activity->woken, thread);
+    activity->told_of_delays = true;
+    place_delay(activity, g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid)),
+                (double)delay_ns);
 }
 
 void activity_poll(Activity *activity)
 {
+    if (activity->told_of_delays)
+        return;
     look_for_survivor(activity);
     for (uint32_t polled = 0; polled < THREADS_PER_POLL && activity->woken.length > 0; polled++) {
         Thread *thread = g_queue_pop_head(&activity->woken);
