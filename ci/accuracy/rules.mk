@@ -12,7 +12,7 @@ rebuild_inlined := -DINLINE_MORE
 rebuild_shared := -Wl,-rpath,'$$ORIGIN'
 debug_g := -g
 
-.PHONY: accuracy accuracy-programs
+.PHONY: accuracy accuracy-bisect accuracy-programs
 
 # Builds build/accuracy/REBUILD-DEBUG/PROGRAM. $(1): the rebuild; $(2): "g" or "nog".
 define accuracy_rule
@@ -41,3 +41,9 @@ accuracy:
 	@ci/install-deps.sh build accuracy
 	@$(MAKE) $(PARALLEL) all accuracy-programs
 	python3 -B ci/accuracy/accuracy.py $(ACCURACY)
+	$(if $(ACCURACY),,@$(MAKE) --no-print-directory accuracy-bisect)
+
+# BISECT holds this driver's options, as ACCURACY does the other's.
+accuracy-bisect:
+	@$(MAKE) $(PARALLEL) all build/accuracy/plain-g/compute build/accuracy/neighbour
+	python3 -B ci/accuracy/bisection.py $(BISECT)
