@@ -67,6 +67,13 @@ test_brief_waits_are_shared_among_their_stacks() {
     holds '[.symbols[] | {(.name): .inclusive}] | add | .poll_often > .back_off and .back_off > 0'
 }
 
+test_waits_that_follow_closely_are_told_apart_under_ptrace() {
+    hotgate record -o out --sampler ptrace -- true 2>"$ERR" || skip "$(cat "$ERR")"
+    waits --sampler ptrace -- "$WAITER" frames 50000
+    lasts back_off 85 160
+    lasts with_alignment 35 80
+}
+
 test_stacks_are_whole_whatever_the_frames() {
     for flags in -O0 -O2 -fno-omit-frame-pointer; do
         compile framed waiter "$flags"

@@ -369,7 +369,11 @@ void tracer_look(Tracer *tracer, uint64_t due_at)
     g_hash_table_iter_init(&each, tracer->tracees);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
         Tracee *tracee = value;
+        const uint64_t turns = tracee->reading.turns;
         const Phase phase = look_at(tracer, tracee, due_at);
+        /* If it has run since the last look, it may now wait for something else. */
+        if (phase == PHASE_BLOCKED && tracee->reading.turns != turns)
+            set_phase(tracer, tracee, PHASE_RUNNING);
         wanting += phase == PHASE_RUNNING;
         set_phase(tracer, tracee, phase);
     }
