@@ -56,6 +56,7 @@ test_system_time_under_a_focus_is_not_lost() {
     hide_kernel
     expect 1 blind ab --focus measured 'phases 0 50 0' 'phases 0 50 3000' --format json
     blames measured
+    holds '.workloads[0].total.change > 100'
     blind record --sampler perf -o out -- true 2>/dev/null || return 0
     blind ab --sampler perf --focus measured --runs 3 'phases 0 50 0' 'phases 0 50 0' >"$OUT" || true
     says 'the focus leaves out all system time'
