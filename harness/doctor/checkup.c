@@ -236,9 +236,16 @@ Checkup *checkup_make(Runner *runner, GError **error)
     checkup->diagnoses = g_ptr_array_new_with_free_func(diagnosis_free);
     g_auto(Sampling) best = {0};
     examine_samplers(checkup, runner, &best);
-    examine_kernel(checkup, runner, best.kernel_visible);
-    examine_system_scope(checkup, runner);
-    examine_counters(checkup, runner);
+    if (g_strcmp0(best.sampler, "perf") == 0) {
+        examine_kernel(checkup, runner, best.kernel_visible);
+        examine_system_scope(checkup, runner);
+        examine_counters(checkup, runner);
+    } else {
+        /* Their own remedies would not help while perf is refused. */
+        static const char *const names[] = {"kernel", "whole system", "hardware counters"};
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+            add(checkup, names[i], false, "needs the perf sampler", NULL);
+    }
     examine_locked_memory(checkup);
     examine_libc(checkup);
     if (!runner_may_continue(runner, error))

@@ -28,8 +28,16 @@ test_each_limit_has_its_command() {
     ulimit -l 64
     expect 0 "${as_user[@]}" env PATH="$PWD/bin" hotgate doctor
     says 'Run: sudo apt-get install valgrind'
-    says 'Run: sudo sysctl kernel.perf_event_paranoid=1'
+    grep -q 'needs the perf sampler' "$OUT" || says 'Run: sudo sysctl kernel.perf_event_paranoid=1'
     says '--memlock=unlimited'
+}
+
+test_a_container_is_told_of_its_flag() {
+    compile refusing refusing -D_GNU_SOURCE
+    ./refusing perf true || skip "cannot install a seccomp filter"
+    expect 0 ./refusing perf "$HOTGATE" doctor --format json
+    checked 'perf sampler' '.remedy | startswith("docker run --cap-add")'
+    checked 'whole system' '(.ok | not) and .remedy == null'
 }
 
 # kernel_is_named: a profile of system calls has names in the kernel.
