@@ -202,7 +202,8 @@ bool perf_choose(const Workload *workload, const Sampling *wish, Sampling *chose
                     "use the default event, cpu-clock");
     int refusal = probe(event, true, workload->scope);
     chosen->kernel_visible = refusal == 0;
-    if (is_denial(refusal) && workload->scope == SCOPE_SYSTEM)
+    /* The setting gives EACCES. EPERM is a container's filter, which holds for root too. */
+    if (refusal == EACCES && workload->scope == SCOPE_SYSTEM)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "sampling the whole system is not allowed here; run as root, or run: "
                     "sudo sysctl kernel.perf_event_paranoid=0");
