@@ -43,6 +43,9 @@ never_says() { ! grep -qF -- "$1" "$OUT" "$ERR" || fail "the output holds: $1"; 
 # holds FILTER: the jq filter is true of the last command's JSON.
 holds() { jq -e "$1" "$OUT" >/dev/null || fail "not true: $1"; }
 
+# can_sample OPTION...: skips the test unless this machine can record with these options.
+can_sample() { "$HOTGATE" record "$@" -o "$SCRATCH/probe" -- true 2>"$ERR" || skip "$(cat "$ERR")"; }
+
 # share FIELD NAME LEAST: the symbol has at least that share, in percent.
 share() { holds "[.symbols[] | select(.name == \"$2\") | .$1] | add >= $3"; }
 

@@ -174,6 +174,7 @@ test_without_a_rebuild_only_shares_are_judged() {
 }
 
 test_another_machine_s_event_is_taken_on() {
+    can_sample --event page-faults
     define app '{pass_on_shares: true}'
     from_a_laptop --event page-faults
     expect 0 check

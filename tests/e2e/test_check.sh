@@ -119,6 +119,7 @@ test_too_few_runs_are_no_pass() {
 }
 
 test_the_baseline_s_sampling_is_reused() {
+    can_sample --event page-faults
     define app
     expect 0 update --event page-faults
     turn mebibytes 48
@@ -133,6 +134,7 @@ test_the_baseline_s_sampling_is_reused() {
 }
 
 test_the_hint_updates_the_baseline_that_failed() {
+    can_sample --event page-faults
     accepted
     expect 0 update --event page-faults
     turn mebibytes 48

@@ -5,13 +5,13 @@
 . "$(dirname "$0")/lib.sh"
 
 for program in refusing sampled touchy; do
-    compile "$SCRATCH/$program" "$program"
+    compile "$SCRATCH/$program" "$program" -D_GNU_SOURCE
 done
 cp "$HOTGATE" "$SCRATCH/hotgate"
 chmod a+x "$SCRATCH"
 PATH=$SCRATCH:$PATH
 refusing perf true 2>"$ERR" || skip "no seccomp filters: $(cat "$ERR")"
-"$HOTGATE" record --sampler ptrace -o "$SCRATCH/probe" -- true 2>"$ERR" || skip "$(cat "$ERR")"
+can_sample --sampler ptrace
 
 AS_USER=()
 [ "$(id -u)" -ne 0 ] || AS_USER=(setpriv --reuid=65534 --regid=65534 --clear-groups)
@@ -39,7 +39,7 @@ test_auto_falls_back_in_one_line() {
     [ "$(grep -c 'using the ptrace sampler.*docker run --cap-add' "$ERR")" -eq 1 ] || fail "no line"
     expect 2 confined record -o out --event page-faults -- true
     says 'cannot sample page-faults'
-    expect 2 refusing both "$HOTGATE" record -o out -- true
+    LSAN_OPTIONS=detect_leaks=0 expect 2 refusing both "$HOTGATE" record -o out -- true
     says 'perf events are refused'
     says 'ptrace is refused'
 }
@@ -54,7 +54,7 @@ test_threads_and_children_add_up_to_the_cpu_time() {
 }
 
 test_system_time_goes_to_the_call_on_a_single_cpu() {
-    taskset -pc "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $BASHPID >/dev/null
+    taskset -pc "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" "$BASHPID" >/dev/null
     profile -- sh -c 'sampled kernel 100 & sampled spin 100; wait'
     share inclusive_share read_zeros 25
     share share spin 25

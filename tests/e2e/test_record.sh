@@ -6,8 +6,7 @@
 
 compile "$SCRATCH/sampled" sampled
 
-needs() { "$HOTGATE" record "$@" -o probe -- true 2>"$ERR" || skip "$(cat "$ERR")"; }
-needs_perf() { needs --sampler perf; }
+needs_perf() { can_sample --sampler perf; }
 
 # profile ARGUMENT...: records, and leaves the profile's JSON as the last output.
 profile() {
@@ -59,7 +58,7 @@ test_an_ordinary_user_sees_kernel_time_as_a_line() {
 }
 
 test_page_faults_are_counted() {
-    needs --event page-faults
+    can_sample --event page-faults
     profile --event page-faults -- "$SCRATCH/sampled" faults 0
     holds '.unit == "count" and .total >= 20000 and .total < 21000'
     share share touch_pages 90
@@ -90,7 +89,7 @@ test_a_running_process_is_watched_and_left_running() {
 }
 
 test_runs_once_unless_asked() {
-    needs
+    can_sample
     expect 0 hotgate record -o out -- sh -c 'echo >>once; echo noise'
     says 'Wrote out: 1 run of'
     never_says noise
@@ -100,7 +99,7 @@ test_runs_once_unless_asked() {
 }
 
 test_a_command_starts_clean() {
-    needs
+    can_sample
     trap '' USR1
     echo typed | expect 0 hotgate record -o out -- sh -c 'cat >input; exec ls /proc/self/fd >open' 7</dev/null
     [ ! -s input ] || fail "it read our standard input"
@@ -110,7 +109,7 @@ test_a_command_starts_clean() {
 }
 
 test_failures_are_explained_and_keep_the_old_file() {
-    needs
+    can_sample
     echo old >out
     expect 2 hotgate record -o out -- sh -c 'yes | head -c 30000000; echo last $((1 + 1)); exit 7'
     says 'exited with status 7'
@@ -133,13 +132,13 @@ test_an_unwritable_file_is_found_first() {
 }
 
 test_a_daemon_ends_with_its_run() {
-    needs
+    can_sample
     expect 0 hotgate record -o out -- sh -c "$DAEMON"
     is_gone daemon || fail "the daemon lives"
 }
 
 test_a_signal_ends_the_whole_tree() {
-    needs
+    can_sample
     for signal in INT TERM KILL; do
         rm -f daemon
         "$HOTGATE" record -o out -- sh -c "$DAEMON; sleep 60" 2>"$ERR" &

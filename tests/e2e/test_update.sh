@@ -44,6 +44,7 @@ test_thin_evidence_is_never_stored() {
 }
 
 test_the_sampling_settings_last() {
+    can_sample --event page-faults
     define app
     expect 0 update --rate 1234
     expect 0 update

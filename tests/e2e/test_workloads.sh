@@ -56,7 +56,7 @@ test_ring_writer() {
 test_btrfs() {
     local reason
     reason=$("$REPOSITORY/workloads/btrfs/volume.sh" requires 2>&1) || skip "$reason"
-    reason=$(hotgate record --sampler perf -o probe -- true 2>&1) || skip "$reason"
+    can_sample --sampler perf
     mkdir -p workloads build/workloads
     jq 'del(.build)' "$REPOSITORY/workloads/btrfs.json" >workloads/btrfs.json
     cp -r "$REPOSITORY/workloads/btrfs" workloads/

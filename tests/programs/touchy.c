@@ -1,6 +1,5 @@
 /* Does what a tracer is likely to disturb, and fails if it notices any difference.
  * Usage: touchy CASE [ROUNDS], where the cases are listed at the end. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
