@@ -58,8 +58,8 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
     examination->new_executed = NULL;
     if (!examined) {
         if (examination->base_failed)
-            g_prefix_error(error, "in the checkout of %s%s: ", description,
-                           workload->build ? "" : ", which no `build` in the workload file builds");
+            g_prefix_error(error, "in the checkout of %s, which holds only committed files%s: ",
+                           description, workload->build ? "" : " (the workload has no `build`)");
         return false;
     }
     g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
@@ -116,6 +116,22 @@ static bool judge_workload(const Gate *gate, const Workload *workload, WorkloadR
     return false;
 }
 
+/* As when a branch is checked against itself, where a pass would say nothing. */
+static void note_if_unchanged(const Gate *gate, const Base *base)
+{
+    g_autofree char *head = git_resolve(base->repository, "HEAD", NULL);
+    if (g_strcmp0(head, base->commit) != 0)
+        return;
+    g_autofree char *changes = git_ask(
+        base->repository,
+        WORDS("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"), NULL);
+    if (changes && !*changes)
+        result_note(gate->result,
+                    "No tracked file differs from the merge base of %s and HEAD. To check the last "
+                    "commit, use --against HEAD~.",
+                    gate->options->against);
+}
+
 Verdict check_against(Gate *gate, GError **error)
 {
     g_autoptr(Repository) repository = git_open(gate->result->root, error);
@@ -124,6 +140,7 @@ Verdict check_against(Gate *gate, GError **error)
     Base base = {repository, commit, false};
     if (!commit || !git_has_workloads(repository, commit, &base.had_workloads, error))
         return VERDICT_ERROR;
+    note_if_unchanged(gate, &base);
     gate->context = &base;
     const Verdict verdict = gate_judge_suite(gate, (const char *const *)gate->options->arguments,
                                              judge_workload, error);

@@ -124,14 +124,20 @@ static bool was_written(const char *path, int64_t from, int64_t until)
 char *shared_program(const char *checkout_root, const GPtrArray *base_executed,
                      const GPtrArray *new_executed, int64_t from, int64_t until)
 {
+    /* Next time, both builds may find it up to date and write nothing. */
+    g_autofree char *record = g_build_filename(checkout_root, ".hotgate-shared", NULL);
+    g_autofree char *known = NULL;
+    g_file_get_contents(record, &known, NULL, NULL);
     const char *shared = NULL;
     for (guint i = 0; base_executed && new_executed && i < base_executed->len; i++) {
         const char *path = base_executed->pdata[i];
         if (is_beneath(path, checkout_root))
             return NULL;
-        if (was_written(path, from, until) &&
+        if ((was_written(path, from, until) || g_strcmp0(path, known) == 0) &&
             g_ptr_array_find_with_equal_func((GPtrArray *)new_executed, path, g_str_equal, NULL))
             shared = path;
     }
+    if (shared)
+        g_file_set_contents(record, shared, -1, NULL);
     return g_strdup(shared);
 }

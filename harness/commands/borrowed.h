@@ -9,6 +9,7 @@ char *borrowed_program(const Repository *repository, const char *checkout_root,
                        const Workload *workload, const GPtrArray *executed);
 
 /* NULL, or a program that was written between two times of g_get_real_time and that both sides
- * ran, while the base ran none from its checkout: their builds put it in one place. */
+ * ran, while the base ran none from its checkout: their builds put it in one place. The checkout
+ * keeps a record of it. */
 char *shared_program(const char *checkout_root, const GPtrArray *base_executed,
                      const GPtrArray *new_executed, int64_t from, int64_t until);

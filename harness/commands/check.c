@@ -22,6 +22,9 @@ static void suggest_update(const Gate *gate, WorkloadResult *result, const char 
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
         if (given[i][1])
             g_strv_builder_add_many(builder, given[i][0], given[i][1], NULL);
+    /* Rebuilding is finer than a stored baseline, which update might find no reason to change. */
+    if (result->comparison && result->comparison->method == METHOD_INTERLEAVED)
+        g_strv_builder_add(builder, "--force");
     g_auto(GStrv) words = g_strv_builder_end(builder);
     suggest_next(result, reason, (const char *const *)words);
 }
@@ -57,12 +60,14 @@ static bool only_exceeds_shares(const Comparison *comparison)
     return true;
 }
 
-static void advise_on_regression(const Gate *gate, WorkloadResult *result)
+static void advise_on_change(const Gate *gate, WorkloadResult *result)
 {
-    if (only_exceeds_shares(result->comparison))
+    if (result->verdict == VERDICT_REGRESSION && only_exceeds_shares(result->comparison))
         notes_add(result->notes, "If that is intended, raise `max_share` in the workload file.");
-    else
+    else if (result->verdict == VERDICT_REGRESSION)
         suggest_update(gate, result, "Intended?");
+    else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
+        suggest_update(gate, result, "To lock the gain in:");
 }
 
 static void advise(const Gate *gate, WorkloadResult *result)
@@ -71,11 +76,8 @@ static void advise(const Gate *gate, WorkloadResult *result)
     const bool own = g_str_equal(base->machine, result->sides[SIDE_NEW]->machine);
     result->against = own ? g_strdup("the stored baseline")
                           : g_strdup_printf("the baseline of %s", base->machine);
-    if (result->verdict == VERDICT_REGRESSION)
-        advise_on_regression(gate, result);
-    else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
-        suggest_update(gate, result, "To lock the gain in:");
-    else if (result->verdict == VERDICT_INCONCLUSIVE && !own)
+    advise_on_change(gate, result);
+    if (result->verdict == VERDICT_INCONCLUSIVE && !own)
         suggest_update(gate, result, "For a tight check, store a baseline of the accepted code:");
     if (result->verdict == VERDICT_INCONCLUSIVE && !own && !gate->options->from)
         notes_add(result->notes,
@@ -148,8 +150,7 @@ static bool judge_by_rebuilding(const Gate *gate, Examination examination,
         result->against = g_strdup_printf("commit %.7s, rebuilt", commit);
         notes_add(result->notes, "This machine has no baseline, so the commit that last changed "
                                  "another's was rebuilt and run in turn with the work tree.");
-        if (result->verdict == VERDICT_REGRESSION)
-            advise_on_regression(gate, result);
+        advise_on_change(gate, result);
         return true;
     }
     if (failure->code == ERROR_INTERRUPTED || (commit && !examination.base_failed))

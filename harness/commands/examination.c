@@ -102,8 +102,9 @@ static bool is_thin(void *context, const Progress *progress)
         return true;
     sitting->looks.next = 1.2 * progress->seconds;
     reduce(sitting);
-    g_autofree char *flaw = method_baseline_flaw(sitting->result->sides[SIDE_NEW]);
-    return flaw && may_go_on && !exact && sitting->result->sides[SIDE_NEW]->running->total > 0;
+    const Measurement *measured = sitting->result->sides[SIDE_NEW];
+    g_autofree char *flaw = measured ? method_baseline_flaw(measured) : NULL;
+    return flaw && may_go_on && !exact && measured->running->total > 0;
 }
 
 static bool never(void *context G_GNUC_UNUSED, const Progress *progress G_GNUC_UNUSED)

@@ -13,12 +13,14 @@ git_state() {
 test_uncommitted_changes_are_the_new_side() {
     committed_project
     expect 0 check --against main
+    says "No tracked file differs"
     echo stashed >>.gitignore && git stash -q
     echo staged >notes && git add notes
     spoil_source
     local before
     before=$(git_state)
     expect 1 check --against main --report report.txt
+    never_says "No tracked file differs"
     blames lookup
     expect 0 grep -F "changed in this diff" report.txt
     grep -qE '^ *build_index \(knobs.c:[0-9]+\) \[changed in this diff\] . main \([^)]*\)$' "$OUT" ||
@@ -104,10 +106,14 @@ test_the_work_tree_s_program_is_not_compared_with_itself() {
 }
 
 test_two_builds_into_one_place_are_no_comparison() {
-    committed_project "{build: \"cc -O2 -o $SCRATCH/installed knobs.c\", command: [\"$SCRATCH/installed\"]}"
+    local program=$SCRATCH/installed
+    committed_project "{command: [\"$program\"],
+        build: \"test $program -nt knobs.c || cc -O2 -o $program knobs.c\"}"
     spoil_source
-    expect 3 check --against main
-    says "compared with itself"
+    for _ in built "up to date"; do
+        expect 3 check --against main
+        says "compared with itself"
+    done
 }
 
 test_a_shared_input_in_the_work_tree_is_fine() {
@@ -145,6 +151,7 @@ test_another_machine_s_baseline_is_rebuilt() {
     spoil_source && commit slow
     expect 1 check
     says "commit $(git rev-parse --short=7 HEAD~), rebuilt"
+    says "hotgate update app --force"
     blames lookup
 
     # Its tip must not be taken for the accepted state.
