@@ -87,17 +87,16 @@ static bool find_waker(const CriticalPath *path, uint64_t waited_ns, Course *wak
     const uint64_t slack = MIN(LEAST_SLACK_NS + waited_ns / SLACK_DIVISOR, MOST_SLACK_NS);
     const uint64_t age = path->now - path->left_at;
     const GArray *running = path->running;
+    const bool recent = age <= MIN(slack, waited_ns);
     /* An exit is announced before the work that precedes the parent's wake-up. */
-    if (path->left_for_good && age <= waited_ns && (running->len == 0 || age <= slack)) {
+    if (running->len == 0 || (path->left_for_good && recent)) {
+        if (!recent && !(path->left_for_good && age <= waited_ns))
+            return false;
         *waker = path->left;
-    } else if (running->len > 0) {
-        const uint32_t latest = g_array_index(running, uint32_t, running->len - 1);
-        *waker = course_now(path, &g_array_index(path->strands, Strand, latest));
-    } else if (age <= MIN(slack, waited_ns)) {
-        *waker = path->left;
-    } else {
-        return false;
+        return true;
     }
+    const uint32_t latest = g_array_index(running, uint32_t, running->len - 1);
+    *waker = course_now(path, &g_array_index(path->strands, Strand, latest));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Waiting: what is recorded of blocked threads, which waits fail a check, and who is named.
+# shellcheck disable=SC2317  # run_tests finds the functions by name
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -38,13 +39,12 @@ become_ordinary() {
     cp "$HOTGATE" program
     chmod a+rx "$SCRATCH" "$WAITER" program
     chmod a+rwx .
-    # shellcheck disable=SC2317  # the helpers above call it
     hotgate() { XDG_CACHE_HOME=$PWD setpriv --reuid 65534 --regid 65534 --clear-groups ./program "$@"; }
 }
 
 # Two processes compete for every CPU that hotgate may use, until the test ends.
 start_neighbours() {
-    taskset -cp "$(taskset -cp $$ | grep -o '[0-9]*$')" $BASHPID >/dev/null
+    taskset -cp "$(taskset -cp $$ | grep -o '[0-9]*$')" "$BASHPID" >/dev/null
     "$WAITER" compute 30000000 &
     local first=$!
     "$WAITER" compute 30000000 &
@@ -121,7 +121,7 @@ test_a_longer_sleep_is_named_and_its_joiner_is_not() {
 
 test_a_read_from_a_slow_child_is_named_for_an_ordinary_user() {
     become_ordinary
-    slower "$WAITER ask 0" "$WAITER ask 50000"
+    slower "$WAITER compute 10000 ask 0" "$WAITER compute 10000 ask 50000"
     blames await_reply back_off
     through ask_child
 }
@@ -153,13 +153,13 @@ test_an_idle_pool_and_a_joiner_are_no_regression() {
 
 test_against_a_baseline_busy_neighbours_pass_and_a_sleep_fails() {
     become_ordinary
-    echo "$WAITER pool 4 compute 5000 join 20000 \$(cat more); true" >script
-    : >more
+    echo "$WAITER pool 4 compute 5000 join 20000 \$(cat extra); true" >script
+    : >extra
     expect 0 hotgate add job -- sh script
     expect 0 hotgate update --runs 10
     start_neighbours
     blames_nothing check --runs 10
-    echo ask 150000 >more
+    echo ask 150000 >extra
     expect 1 hotgate check --runs 10 --format json
     holds "$WAITS | any(.symbol == \"await_reply\") and all(.symbol != \"await_work\")"
 }
