@@ -209,6 +209,9 @@ Standing findings_add_excesses(Comparison *comparison, const Evidence *evidence)
 /* As a part of the run, so that findings of different metrics can be ranked. */
 static double weight_of(const Finding *finding, const Comparison *comparison)
 {
+    /* A frame that only changed its place in the stacks is the least of news. */
+    if (finding->kind == FINDING_MOVED && finding->inclusive)
+        return 0;
     const double change = fabs(finding->cost.new_value - finding->cost.base);
     switch (finding->metric) {
     case METRIC_CPU:

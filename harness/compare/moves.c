@@ -367,11 +367,37 @@ static void discount_from_caller(const Moves *moves, PairId pair, const Neighbou
         growth_discount(growth, given, error);
 }
 
+/* A new function has added only as much as the code beneath it grew in the whole run; the rest it
+ * took over. Tail calls and link-time inlining rearrange stacks too freely for a closer account. */
+static void discount_taken_over(const Moves *moves, PairId pair, Growth *growth)
+{
+    const Evidence *evidence = moves->evidence;
+    g_autoptr(GArray) leaves = paths_leaves(evidence, pair);
+    double taken = 0;
+    double error = 0;
+    for (guint i = 0; i < leaves->len; i++) {
+        const Neighbour *leaf = &g_array_index(leaves, Neighbour, i);
+        const double beneath = neighbour_difference(evidence, leaf);
+        if (beneath <= 0)
+            break;
+        Growth overall = evidence_growth(evidence, leaf->pair, false);
+        discount_self(moves, leaf->pair, &overall);
+        const double added = CLAMP(fmin(overall.raw.value, overall.scaled.value), 0, beneath);
+        taken += beneath - added;
+        error = hypot(error, fmin(overall.raw.error, beneath));
+    }
+    if (taken > growth->raw.value / 2)
+        growth_discount(growth, fmin(taken, growth->raw.value), error);
+}
+
 static PairId discount_inclusive(const Moves *moves, PairId pair, Growth *growth)
 {
     const Evidence *evidence = moves->evidence;
     Growth by_self = *growth;
     const PairId giver = discount_self(moves, pair, &by_self);
+    Growth by_leaves = *growth;
+    if (evidence_appeared(evidence, pair))
+        discount_taken_over(moves, pair, &by_leaves);
 
     g_autoptr(GArray) callers = paths_lasting_callers(evidence, pair);
     g_autoptr(GArray) callees = paths_callees(evidence, pair, pair);
@@ -382,7 +408,9 @@ static PairId discount_inclusive(const Moves *moves, PairId pair, Growth *growth
             break;
         discount_from_caller(moves, pair, caller, callees, growth);
     }
-    /* The two accounts overlap, so the larger holds. */
+    /* The accounts overlap, so the largest holds. */
+    if (by_leaves.raw.value < growth->raw.value)
+        *growth = by_leaves;
     if (by_self.raw.value < growth->raw.value)
         *growth = by_self;
     return giver;

@@ -72,6 +72,12 @@ static const Scenario SCENARIOS[] = {
      "work_rest", NULL},
     {"no longer a tail call", REST "main;f 4, main;g 10", REST "main;f 4, main;f;g 10", "", "f",
      NULL},
+    {"now a tail call, with callees", REST "main:7;f 4, main:7;f;x 10",
+     REST "main:7;f 4, main:7;g;x 10", "", "g", NULL},
+    {"a new caller of shared code", REST "main:7;f;x 30, main;h;y 30",
+     REST "main:7;f;x 30, main;h;y 30, main:8;g;x 5, main:8;g;y 5", "g", NULL, "main"},
+    {"an inline function that a library took along", REST "main;f;+mix 10, main;f 2",
+     REST "main;f@libf.so;+mix@libf.so 9, main;+mix 1, main;f@libf.so 2", "", "f", NULL},
     {"into a library", REST "main;f 10", REST "main;f@libf.so 10", "", "f", NULL},
 
     {"a sleep", REST "main;a 10", REST "main;a 10, ~main;flush;nanosleep@libc.so 40", "flush", NULL,
