@@ -291,10 +291,11 @@ static WeightSplit split_cpu_time(const Perf *perf, const Trial *trial, const Ru
 
 static void note_gaps(Profile *profile, const Run *run)
 {
-    if (run->lost > 0)
+    /* A few are only counted: they are no reason to change anything. */
+    if (run->lost > run->samples / 10)
         profile_note(profile, "The kernel dropped samples before they could be read; a lower "
                               "--rate or a higher `ulimit -l` avoids that.");
-    if (run->throttled > 0)
+    if (run->throttled > run->samples / 100)
         profile_note(profile, "The kernel throttled sampling; a lower --rate avoids that.");
 }
 
