@@ -195,6 +195,22 @@ static void judge_whole_runs(Trial *trial)
     }
 }
 
+/* Unsampled kernel time has no stack, so it cannot be placed inside or outside a focus. */
+static bool may_hide_system_time(const Trial *trial)
+{
+    const Question *question = trial->question;
+    if (!question->focused || question->new_side->sampling.kernel_visible ||
+        g_strcmp0(question->new_side->sampling.sampler, "perf") != 0 ||
+        !is_timed(question->new_side->running))
+        return false;
+    const Estimate ratio = totals_log_ratio(&trial->sides, FIGURE_SYSTEM);
+    const Change system = totals_change(&trial->sides, FIGURE_SYSTEM);
+    const double growth = costs_mean_run(question->new_side->running).system_ns -
+                          costs_mean_run(question->base->running).system_ns;
+    return growth > trial->terms.policy.total * trial->comparison->total.base &&
+           (isnan(system.change) || estimate_p_above(ratio, 0) < FALSE_ALARM_RATE);
+}
+
 /* NULL, or why the lack of a regression is no pass. */
 static char *doubt(const Trial *trial)
 {
@@ -212,6 +228,10 @@ static char *doubt(const Trial *trial)
     if (trial->terms.method == METHOD_SINGLE && !measurement_is_imported(sides[SIDE_NEW]))
         return g_strdup_printf("Too little evidence: it takes at least %d runs to know the noise.",
                                FEWEST_RUNS);
+    if (may_hide_system_time(trial))
+        return g_strdup(
+            "System time grew, and with the kernel hidden it cannot be told whether that "
+            "is within the focus. Use --sampler ptrace.");
     if (standing_is_bounded(&trial->total))
         return NULL;
     return g_strdup_printf(

@@ -13,7 +13,8 @@ static const double KNOWN_FREEDOM = 1e4;
 static const double MOOD_LEAST_SHARE = 0.01;
 static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
 static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
-static const double MOST_CLAIM = 0.05;      /* above this share, the tolerance is the harder test */
+static const double ECHO = 0.01;
+static const double MOST_CLAIM = 0.05; /* above this share, the tolerance is the harder test */
 static const double WELL_SEEN_SAMPLES = 25;
 static const double NEGLIGIBLE = 0.05;
 
@@ -249,6 +250,19 @@ typedef struct {
     bool inclusive;
 } Witness;
 
+/* A caller that only passes its callee's cost on would give that cost a second voice. */
+static bool is_an_echo(const Evidence *evidence, const GArray *witnesses, PairId pair)
+{
+    const double cost = evidence_cost(evidence, pair, evidence->to, true);
+    for (guint i = 0; i < witnesses->len; i++) {
+        const Witness *w = &g_array_index(witnesses, Witness, i);
+        const double other = evidence_cost(evidence, w->pair, evidence->to, w->inclusive);
+        if (w->pair == pair || fabs(cost - other) < ECHO * cost)
+            return true;
+    }
+    return false;
+}
+
 static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witnesses,
                           GArray *weights)
 {
@@ -261,7 +275,8 @@ static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witn
             enough = cost > 0 && cost * runs_per_batch(evidence->pairing->costs[side]) >=
                                      MOOD_LEAST_SAMPLES * evidence->quantum[side];
         }
-        if (!enough || share < MOOD_LEAST_SHARE || (inclusive && share > 0.5))
+        if (!enough || share < MOOD_LEAST_SHARE ||
+            (inclusive && (share > 0.5 || is_an_echo(evidence, witnesses, pair))))
             continue;
         const Witness witness = {pair, inclusive};
         const double weight = fmin(share, MOOD_MOST_WEIGHT);

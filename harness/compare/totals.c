@@ -15,6 +15,8 @@ static double figure_of(const Sides *sides, Side side, Figure figure, uint32_t b
         return fmax(batch->mean.wall_ns - batch->mean.queued_ns, 0);
     case FIGURE_WALL_IN_VIEW:
         return sides->waiting[side] ? batch->total + sides->waiting[side]->batches[b].total : 0;
+    case FIGURE_SYSTEM:
+        return batch->mean.system_ns;
     case FIGURE_MEMORY:
         return batch->mean.peak_bytes;
     case FIGURE_REFERENCE:

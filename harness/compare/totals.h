@@ -12,6 +12,7 @@ typedef enum {
     FIGURE_COST,
     FIGURE_WALL,         /* without the time lost to waiting for a CPU */
     FIGURE_WALL_IN_VIEW, /* the running and waiting time of the stacks in view */
+    FIGURE_SYSTEM,
     FIGURE_MEMORY,
     FIGURE_REFERENCE,
 } Figure;
