@@ -5,6 +5,8 @@
 
 static const double LEAST_OWN_PART = 0.35; /* of a growth, unexplained, to be a cause of its own */
 static const double MOSTLY = 0.65;
+static const double GOOD_PART = 0.1;
+static const double CARRIER_P = 0.005;
 static const double SUSPECT_P = 0.02;
 static const double WHOLE_RUN = 0.9;
 static const double TYPICAL_SHARE = 0.04;
@@ -76,12 +78,11 @@ static void excuse(Diagnosis *diagnosis)
     }
 }
 
-static Standing standing_without(const Evidence *evidence, Target target, Growth *growth,
-                                 double amount)
+static Growth without(Growth growth, const Overlap *overlap, Target target)
 {
-    growth->raw.value -= amount;
-    growth->scaled.value -= amount;
-    return standing_of_symbol(evidence, target.pair, target.inclusive, growth);
+    growth.raw.value -= overlap_of(overlap, target);
+    growth.scaled.value -= overlap_of(overlap, target);
+    return growth;
 }
 
 static bool is_well_seen(const Evidence *evidence, Target target)
@@ -96,8 +97,8 @@ static void test_target(Diagnosis *diagnosis, Moves **moves, Target target)
     const Evidence *evidence = diagnosis->evidence;
     Test test = {.target = target,
                  .growth = evidence_growth(evidence, target.pair, target.inclusive)};
-    test.standing =
-        standing_without(evidence, target, &test.growth, overlap_of(&diagnosis->allowed, target));
+    test.growth = without(test.growth, &diagnosis->allowed, target);
+    test.standing = standing_of_symbol(evidence, target.pair, target.inclusive, &test.growth);
     const double whole = test.growth.raw.value;
     if (test.standing >= STANDING_UNDECIDED &&
         whole > standing_threshold(evidence, target.pair, target.inclusive, test.growth.before)) {
@@ -220,31 +221,38 @@ static void add_cause(Diagnosis *diagnosis, Cause cause)
         explain_all(diagnosis);
 }
 
-static bool is_unexplained(const Diagnosis *diagnosis, const Test *test)
-{
-    const double explained = overlap_of(&diagnosis->explained, test->target);
-    Growth rest = test->growth;
-    return explained < (1 - LEAST_OWN_PART) * test->growth.raw.value &&
-           standing_without(diagnosis->evidence, test->target, &rest, explained) == STANDING_GREW;
-}
-
 static bool is_the_whole_run(const Evidence *evidence, Target target)
 {
     return target.inclusive && evidence_cost(evidence, target.pair, evidence->from, true) >
                                    WHOLE_RUN * evidence->total[evidence->from];
 }
 
-/* Once the total is known to have grown, a symbol that carries most of that needs no proof of its
- * own, and one that only grew with the rest is no cause. */
+/* Once the total is known to have grown, the verdict stands, and less proof will do to say where:
+ * in most of that growth, or in a good part of it that grew far faster than the run. */
+static bool carries_total(const Evidence *evidence, Target target, const Growth *rest)
+{
+    const double total = evidence->total[evidence->to] - evidence->total[evidence->from];
+    const double threshold =
+        standing_threshold(evidence, target.pair, target.inclusive, rest->before);
+    if (!target.inclusive && rest->raw.value > fmax(MOSTLY * total, threshold))
+        return true;
+    const double like_the_run = total * rest->before / evidence->total[evidence->from];
+    return rest->raw.value > GOOD_PART * total &&
+           estimate_p_above(rest->raw, fmax(threshold, 1.5 * like_the_run)) < CARRIER_P;
+}
+
+/* A symbol that only grew with the rest of the run is no cause. */
 static void consider(Diagnosis *diagnosis, const Test *test, bool total_grew)
 {
     const Evidence *evidence = diagnosis->evidence;
     const double total = evidence->total[evidence->to] - evidence->total[evidence->from];
-    const bool carries = total_grew && !test->target.inclusive && diagnosis->causes->len == 0 &&
-                         test->growth.raw.value > MOSTLY * total &&
-                         test->growth.raw.value > standing_threshold(evidence, test->target.pair,
-                                                                     false, test->growth.before);
-    if (!carries && !(test->standing == STANDING_GREW && is_unexplained(diagnosis, test)))
+    const Growth rest = without(test->growth, &diagnosis->explained, test->target);
+    if (rest.raw.value <= LEAST_OWN_PART * test->growth.raw.value)
+        return;
+    const bool carries = total_grew && carries_total(evidence, test->target, &rest);
+    if (!carries && (test->standing != STANDING_GREW ||
+                     standing_of_symbol(evidence, test->target.pair, test->target.inclusive,
+                                        &rest) != STANDING_GREW))
         return;
     const Cause cause = widen(evidence, test->target);
     const bool general = evidence->common.value > evidence->terms.policy.total / 2;
@@ -267,9 +275,8 @@ static void find_worst(Diagnosis *diagnosis)
         diagnosis->worst = MAX(diagnosis->worst, test->standing);
         const double threshold = standing_threshold(evidence, test->target.pair,
                                                     test->target.inclusive, test->growth.before);
-        Estimate rest = test->growth.raw;
-        rest.value -= overlap_of(&diagnosis->explained, test->target);
-        const double p = estimate_p_above(rest, threshold);
+        const double p = estimate_p_above(
+            without(test->growth, &diagnosis->explained, test->target).raw, threshold);
         if (test->standing == STANDING_UNDECIDED && p < likeliest) {
             likeliest = p;
             diagnosis->suspect = test->target.pair;

@@ -5,6 +5,8 @@
 /* Without a change of structure to show for it, a neighbour must clearly have shrunk. */
 static const double SHRUNK_P = 0.01;
 static const double LEAST_PART = 0.3;
+/* Where most symbols grew by more, those that kept their cost have not thereby given any away. */
+static const double MOST_MOOD = 0.1;
 
 enum {
     MOST_LEVELS = 8, /* that inlining is followed through */
@@ -257,7 +259,7 @@ static void share_out(Moves *moves)
 /* Against what all symbols did: one that shrank with the rest, or only in share, gave nothing. */
 static double shrinkage(const Evidence *evidence, const double cost[SIDE_COUNT])
 {
-    const double after = cost[evidence->to] / (1 + evidence->common.value);
+    const double after = cost[evidence->to] / (1 + fmin(evidence->common.value, MOST_MOOD));
     return fmax(0, cost[evidence->from] - after);
 }
 
@@ -382,7 +384,9 @@ static void discount_taken_over(const Moves *moves, PairId pair, Growth *growth)
             break;
         Growth overall = evidence_growth(evidence, leaf->pair, false);
         discount_self(moves, leaf->pair, &overall);
-        const double added = CLAMP(fmin(overall.raw.value, overall.scaled.value), 0, beneath);
+        const double added =
+            CLAMP(overall.raw.value - CLAMP(evidence->common.value, 0, MOST_MOOD) * overall.before,
+                  0, beneath);
         taken += beneath - added;
         error = hypot(error, fmin(overall.raw.error, beneath));
     }

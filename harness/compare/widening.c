@@ -70,7 +70,8 @@ static Target name_of_root(const Evidence *evidence, Target root, Target grown)
     if (growth_ratio(evidence, root) > BLOW_UP || evidence->terms.method == METHOD_SHARES) {
         g_autoptr(GArray) leaves = paths_leaves(evidence, root.pair);
         const Neighbour *top = leaves->len > 0 ? &g_array_index(leaves, Neighbour, 0) : NULL;
-        if (top && is_over_threshold(evidence, (Target){top->pair, false}) &&
+        if (top && growth_ratio(evidence, (Target){top->pair, false}) > 1 &&
+            is_over_threshold(evidence, (Target){top->pair, false}) &&
             neighbour_difference(evidence, top) >
                 BLOW_UP_LEAF * evidence_difference(evidence, root.pair, true))
             return (Target){top->pair, false};
