@@ -18,14 +18,15 @@ typedef struct {
 } Entry;
 
 typedef struct {
+    const Entry *entry; /* NULL in a free slot */
     uint32_t hash;
-    uint32_t id; /* NO_ID in a free slot */
+    uint32_t id;
 } Slot;
 
 struct Interner {
-    Slot *slots; /* open addressing; at least half are free */
+    Slot *slots; /* open addressing; at least a quarter are free */
     size_t mask;
-    Entry **entries; /* by id */
+    const Entry **entries; /* by id */
     uint32_t count;
     GSList *blocks; /* which hold the entries */
     size_t block_size;
@@ -38,18 +39,23 @@ uint32_t *no_ids_new(size_t count)
     return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
 }
 
+static size_t capacity(const Interner *interner)
+{
+    return (interner->mask + 1) / 4 * 3;
+}
+
 static void resize(Interner *interner, size_t slot_count)
 {
     g_autofree Slot *old = interner->slots;
     const size_t old_count = old ? interner->mask + 1 : 0;
-    interner->slots = memset(g_new(Slot, slot_count), 0xff, slot_count * sizeof(Slot));
+    interner->slots = g_new0(Slot, slot_count);
     interner->mask = slot_count - 1;
-    interner->entries = g_renew(Entry *, interner->entries, slot_count / 2);
+    interner->entries = g_renew(const Entry *, interner->entries, capacity(interner));
     for (size_t i = 0; i < old_count; i++) {
-        if (old[i].id == NO_ID)
+        if (!old[i].entry)
             continue;
         size_t index = old[i].hash & interner->mask;
-        while (interner->slots[index].id != NO_ID)
+        while (interner->slots[index].entry)
             index = (index + 1) & interner->mask;
         interner->slots[index] = old[i];
     }
@@ -83,12 +89,9 @@ static inline Slot *slot_for(const Interner *interner, const void *bytes, size_t
 {
     for (size_t index = hash & interner->mask;; index = (index + 1) & interner->mask) {
         Slot *slot = &interner->slots[index];
-        if (slot->id == NO_ID)
-            return slot;
-        if (slot->hash != hash)
-            continue;
-        const Entry *entry = interner->entries[slot->id];
-        if (entry->size == size && (size == 0 || memcmp(entry->bytes, bytes, size) == 0))
+        const Entry *entry = slot->entry;
+        if (!entry || (slot->hash == hash && entry->size == size &&
+                       (size == 0 || memcmp(entry->bytes, bytes, size) == 0)))
             return slot;
     }
 }
@@ -114,7 +117,8 @@ static Entry *store(Interner *interner, const void *bytes, size_t size)
 
 uint32_t interner_find(const Interner *interner, const void *bytes, size_t size)
 {
-    return slot_for(interner, bytes, size, hash_of(bytes, size))->id;
+    const Slot *slot = slot_for(interner, bytes, size, hash_of(bytes, size));
+    return slot->entry ? slot->id : NO_ID;
 }
 
 uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *added)
@@ -122,14 +126,14 @@ uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *
     const uint32_t hash = hash_of(bytes, size);
     Slot *slot = slot_for(interner, bytes, size, hash);
     if (added)
-        *added = slot->id == NO_ID;
-    if (slot->id != NO_ID)
+        *added = !slot->entry;
+    if (slot->entry)
         return slot->id;
 
     const uint32_t id = interner->count++;
-    *slot = (Slot){hash, id};
-    interner->entries[id] = store(interner, bytes, size);
-    if (interner->count > interner->mask / 2)
+    *slot = (Slot){store(interner, bytes, size), hash, id};
+    interner->entries[id] = slot->entry;
+    if (interner->count == capacity(interner))
         resize(interner, 2 * (interner->mask + 1));
     return id;
 }

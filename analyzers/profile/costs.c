@@ -116,10 +116,6 @@ static void fill_batches(CostVector *costs, const Profile *profile)
 static void add_cells(CostVector *costs, const Profile *profile, const StackId *folded)
 {
     const Profile *table = costs->table;
-    g_autofree SymbolId *symbol_of = g_new(SymbolId, profile_frame_count(table));
-    for (FrameId id = 0; id < profile_frame_count(table); id++)
-        symbol_of[id] = profile_frame(table, id)->symbol;
-
     g_autofree uint32_t *counted_in = g_new0(uint32_t, costs->symbol_count);
     for (uint32_t i = 0; i < profile->cells->len; i++) {
         const Cell *cell = &g_array_index(profile->cells, Cell, i);
@@ -129,9 +125,9 @@ static void add_cells(CostVector *costs, const Profile *profile, const StackId *
         const uint32_t b = costs_batch_of(cell->run, profile->runs->len, costs->batch_count);
         const double weight =
             cell->weight / run_divisor(profile_run(profile, cell->run)) / costs->batches[b].runs;
-        costs->symbols[symbol_of[stack->frames[0]]].self_by_batch[b] += weight;
+        costs->symbols[profile_stack_symbol(table, stack, 0)].self_by_batch[b] += weight;
         for (uint32_t level = 0; level < stack->depth; level++) {
-            const SymbolId symbol = symbol_of[stack->frames[level]];
+            const SymbolId symbol = profile_stack_symbol(table, stack, level);
             if (counted_in[symbol] != i + 1)
                 costs->symbols[symbol].inclusive_by_batch[b] += weight;
             counted_in[symbol] = i + 1;

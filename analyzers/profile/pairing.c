@@ -49,54 +49,76 @@ static bool is_stripped_code(const Symbol *symbol)
            strcmp(symbol->name + 1 + length, "]") == 0;
 }
 
-static char *match_key(const Matching *matching, Side side, SymbolId id, unsigned criteria)
+static void append_part(GString *key, const char *text)
 {
-    const Symbol *symbol = symbol_on(matching->pairing, side, id);
-    const char *object = side == SIDE_BASE ? successor(matching, symbol->object) : symbol->object;
-    const char *slash = strrchr(symbol->file, '/');
-    const char *file = criteria & BY_FILE_NAME && slash ? slash + 1 : symbol->file;
-    const bool by_object = criteria & BY_OBJECT;
-    return g_strjoin("\n", by_object && is_stripped_code(symbol) ? "" : symbol->name,
-                     by_object ? object : "", criteria & (BY_FILE | BY_FILE_NAME) ? file : "",
-                     NULL);
+    g_string_append_len(key, text, (gssize)strlen(text) + 1);
 }
 
-/* The unpaired symbols of a side by key, each queue costliest first. */
-static GHashTable *group_unpaired(const Matching *matching, Side side, unsigned criteria)
+static void write_key(GString *key, const Matching *matching, Side side, SymbolId id,
+                      unsigned criteria)
 {
-    GHashTable *groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    for (uint32_t rank = 0; rank < matching->pairing->costs[side]->symbol_count; rank++) {
-        const SymbolId id = matching->ranking[side][rank];
-        if (matching->pairing->of_symbol[side][id] != NO_ID)
+    const Symbol *symbol = symbol_on(matching->pairing, side, id);
+    g_string_truncate(key, 0);
+    append_part(key, criteria & BY_OBJECT && is_stripped_code(symbol) ? "" : symbol->name);
+    if (criteria & BY_OBJECT)
+        append_part(key, side == SIDE_BASE ? successor(matching, symbol->object) : symbol->object);
+    if (criteria & (BY_FILE | BY_FILE_NAME)) {
+        const char *slash = strrchr(symbol->file, '/');
+        append_part(key, criteria & BY_FILE_NAME && slash ? slash + 1 : symbol->file);
+    }
+}
+
+/* The unpaired symbols of a side in a list for each key, costliest first. */
+typedef struct {
+    SymbolId *first; /* by key */
+    SymbolId *next;  /* by SymbolId */
+} Groups;
+
+static void groups_clear(Groups *groups)
+{
+    g_free(groups->first);
+    g_free(groups->next);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Groups, groups_clear)
+
+/* The base adds the keys; a symbol of the new side that has another is left out. */
+static Groups group_unpaired(const Matching *matching, Side side, unsigned criteria, Interner *keys)
+{
+    const Pairing *pairing = matching->pairing;
+    const uint32_t count = pairing->costs[side]->symbol_count;
+    const Groups groups = {no_ids_new(pairing->costs[SIDE_BASE]->symbol_count), no_ids_new(count)};
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree uint32_t *key_of = no_ids_new(count);
+    for (SymbolId id = 0; id < count; id++) {
+        if (pairing->of_symbol[side][id] != NO_ID)
             continue;
-        g_autofree char *key = match_key(matching, side, id, criteria);
-        GQueue *group = g_hash_table_lookup(groups, key);
-        if (!group) {
-            group = g_queue_new();
-            g_hash_table_insert(groups, g_steal_pointer(&key), group);
-        }
-        g_queue_push_tail(group, GUINT_TO_POINTER(id));
+        write_key(text, matching, side, id, criteria);
+        key_of[id] = side == SIDE_BASE ? interner_add(keys, text->str, text->len, NULL)
+                                       : interner_find(keys, text->str, text->len);
+    }
+    for (uint32_t rank = count; rank-- > 0;) {
+        const SymbolId id = matching->ranking[side][rank];
+        if (key_of[id] == NO_ID)
+            continue;
+        groups.next[id] = groups.first[key_of[id]];
+        groups.first[key_of[id]] = id;
     }
     return groups;
 }
 
 static void match(Matching *matching, unsigned criteria)
 {
-    g_autoptr(GHashTable) bases = group_unpaired(matching, SIDE_BASE, criteria);
-    g_autoptr(GHashTable) news = group_unpaired(matching, SIDE_NEW, criteria);
-    GHashTableIter iterator;
-    void *key;
-    void *group;
-    g_hash_table_iter_init(&iterator, bases);
-    while (g_hash_table_iter_next(&iterator, &key, &group)) {
-        GQueue *base = group;
-        GQueue *other = g_hash_table_lookup(news, key);
-        if (!other || (criteria & ONLY_UNIQUE && (base->length > 1 || other->length > 1)))
+    g_autoptr(Interner) keys = interner_new();
+    g_auto(Groups) bases = group_unpaired(matching, SIDE_BASE, criteria, keys);
+    g_auto(Groups) news = group_unpaired(matching, SIDE_NEW, criteria, keys);
+    for (uint32_t key = 0; key < interner_count(keys); key++) {
+        SymbolId base = bases.first[key];
+        SymbolId other = news.first[key];
+        if (other != NO_ID && criteria & ONLY_UNIQUE &&
+            (bases.next[base] != NO_ID || news.next[other] != NO_ID))
             continue;
-        while (base->length > 0 && other->length > 0)
-            add_pair(matching->pairing, GPOINTER_TO_UINT(g_queue_pop_head(base)),
-                     GPOINTER_TO_UINT(g_queue_pop_head(other)));
+        for (; base != NO_ID && other != NO_ID; base = bases.next[base], other = news.next[other])
+            add_pair(matching->pairing, base, other);
     }
 }
 

@@ -41,6 +41,7 @@ Profile *profile_new(const char *event, const char *unit)
     profile->frames = interner_new();
     profile->origins = interner_new();
     profile->stack_keys = interner_new();
+    profile->frame_symbols = g_array_new(FALSE, FALSE, sizeof(SymbolId));
     profile->key = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     profile_set_event(profile, event, unit);
     return profile;
@@ -60,6 +61,7 @@ void profile_free(Profile *profile)
     interner_free(profile->frames);
     interner_free(profile->origins);
     interner_free(profile->stack_keys);
+    g_array_unref(profile->frame_symbols);
     g_array_unref(profile->key);
     g_free(profile);
 }
@@ -81,7 +83,11 @@ SymbolId profile_add_symbol(Profile *profile, const char *name, const char *obje
 FrameId profile_add_frame(Profile *profile, Frame frame)
 {
     frame.file = own_as(profile, frame.file, &profile->latest.file);
-    return interner_add(profile->frames, &frame, sizeof frame, NULL);
+    bool added;
+    const FrameId id = interner_add(profile->frames, &frame, sizeof frame, &added);
+    if (added)
+        g_array_append_val(profile->frame_symbols, frame.symbol);
+    return id;
 }
 
 FrameId profile_add_named_frame(Profile *profile, const char *name, const char *object)
@@ -248,9 +254,4 @@ const Stack *profile_stack(const Profile *profile, StackId id)
 Run *profile_run(const Profile *profile, uint32_t index)
 {
     return &g_array_index(profile->runs, Run, index);
-}
-
-SymbolId profile_stack_symbol(const Profile *profile, const Stack *stack, uint32_t level)
-{
-    return profile_frame(profile, stack->frames[level])->symbol;
 }

@@ -116,6 +116,7 @@ typedef struct {
     Interner *frames;
     Interner *origins;
     Interner *stack_keys;
+    GArray *frame_symbols; /* SymbolId by FrameId, for walks over every stack */
     GArray *key;
     struct {
         const char *object;
@@ -175,4 +176,8 @@ const Stack *profile_stack(const Profile *profile, StackId id);
 Run *profile_run(const Profile *profile, uint32_t index);
 
 /* The symbol `level` frames above a stack's leaf. */
-SymbolId profile_stack_symbol(const Profile *profile, const Stack *stack, uint32_t level);
+static inline SymbolId profile_stack_symbol(const Profile *profile, const Stack *stack,
+                                            uint32_t level)
+{
+    return g_array_index(profile->frame_symbols, SymbolId, stack->frames[level]);
+}

@@ -5,6 +5,7 @@ typedef struct {
     double all;
     double outermost; /* with no other member of its group further out */
     uint32_t seen_in; /* the latest such stack, counting from 1 */
+    bool in_company;  /* its group has other members; else the weights stay 0 */
 } Reach;
 
 typedef struct {
@@ -15,23 +16,17 @@ typedef struct {
     bool stated;
 } Group;
 
-/* Only for the members of groups of several. Returns the weight of all stacks. */
+/* Returns the weight of all stacks. */
 static double find_reaches(const Profile *profile, const uint32_t *group_of, Group *groups,
                            Reach *reaches)
 {
-    g_autofree SymbolId *member_of = no_ids_new(profile_frame_count(profile));
-    for (FrameId id = 0; id < profile_frame_count(profile); id++) {
-        const SymbolId symbol = profile_frame(profile, id)->symbol;
-        if (groups[group_of[symbol]].members > 1)
-            member_of[id] = symbol;
-    }
     double total = 0;
     for (StackId id = 0; id < profile->stacks->len; id++) {
         const Stack *stack = profile_stack(profile, id);
         total += stack->weight;
         for (uint32_t level = stack->depth; level-- > 0;) {
-            const SymbolId symbol = member_of[stack->frames[level]];
-            if (symbol == NO_ID || reaches[symbol].seen_in == id + 1)
+            const SymbolId symbol = profile_stack_symbol(profile, stack, level);
+            if (!reaches[symbol].in_company || reaches[symbol].seen_in == id + 1)
                 continue;
             Group *group = &groups[group_of[symbol]];
             reaches[symbol].all += stack->weight;
@@ -63,6 +58,8 @@ double *stated_by_group(const Profile *profile, const uint32_t *group_of, uint32
     g_autofree Reach *reaches = g_new0(Reach, symbols + 1);
     for (SymbolId id = 0; id < symbols; id++)
         groups[group_of[id]].members++;
+    for (SymbolId id = 0; id < symbols; id++)
+        reaches[id].in_company = groups[group_of[id]].members > 1;
     const double total = find_reaches(profile, group_of, groups, reaches);
     for (SymbolId id = 0; id < symbols; id++)
         add_member(&groups[group_of[id]],

@@ -33,7 +33,9 @@ static void put_value(GString *out, const char *key, json_t *value)
 static void put_figure(GString *out, const char *key, double value)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE] = "null";
-    if (fabs(value) < 0x1p63 && (value == trunc(value) || fabs(value) >= 1e13))
+    if (value == 0)
+        g_strlcpy(digits, "0", sizeof digits);
+    else if (fabs(value) < 0x1p63 && (value == trunc(value) || fabs(value) >= 1e13))
         snprintf(digits, sizeof digits, "%" PRId64, (int64_t)round(value));
     else if (isfinite(value))
         g_ascii_formatd(digits, sizeof digits, "%.14g", value);
@@ -60,11 +62,19 @@ static void open_item(GString *out, const char *indent)
     g_string_append_c(out, '{');
 }
 
-static void put_symbol_name(GString *out, const Shown *shown, SymbolId id)
+/* The members that name each symbol, by SymbolId, as they are written once for each of its callees.
+ */
+static GPtrArray *spell_symbols(const CostVector *costs, GStringChunk *texts)
 {
-    const Symbol *symbol = profile_symbol(shown->costs->table, id);
-    put_value(out, "name", json_text(symbol->name));
-    put_value(out, "object", json_text(symbol->object));
+    GPtrArray *spellings = g_ptr_array_sized_new(costs->symbol_count);
+    g_autoptr(GString) text = g_string_new("{");
+    for (SymbolId id = 0; id < costs->symbol_count; id++) {
+        const Symbol *symbol = profile_symbol(costs->table, id);
+        put_value(g_string_truncate(text, 1), "name", json_text(symbol->name));
+        put_value(text, "object", json_text(symbol->object));
+        g_ptr_array_add(spellings, g_string_chunk_insert(texts, text->str + 1));
+    }
+    return spellings;
 }
 
 static void put_shares(GString *out, const Shown *shown, double self, double inclusive)
@@ -80,14 +90,15 @@ static void put_costs(GString *out, const Shown *shown, double self, double incl
     put_shares(out, shown, self, inclusive);
 }
 
-static void put_calls(GString *out, const char *key, const Shown *shown, Tally *calls, SymbolId id)
+static void put_calls(GString *out, const char *key, const Shown *shown, const GPtrArray *spellings,
+                      Tally *calls, SymbolId id)
 {
     uint32_t count;
     const TallyRow *rows = tally_rows(calls, id, shown->options->inclusive, &count);
     open_list(out, key);
     for (uint32_t i = 0; i < count; i++) {
         open_item(out, "");
-        put_symbol_name(out, shown, rows[i].item);
+        g_string_append(out, spellings->pdata[rows[i].item]);
         put_shares(out, shown, rows[i].self, rows[i].inclusive);
         g_string_append_c(out, '}');
     }
@@ -115,21 +126,23 @@ static void put_symbols(GString *out, const Shown *shown)
     const uint32_t top = shown->options->top;
     g_autoptr(Tally) callers = tally_callers(costs);
     g_autoptr(Tally) callees = shown->options->symbol ? tally_callees(costs) : NULL;
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 16);
+    g_autoptr(GPtrArray) spellings = spell_symbols(costs, texts);
     open_list(out, "symbols");
     for (guint i = 0; i < shown->symbols->len && (top == 0 || i < top); i++) {
         const SymbolId id = g_array_index(shown->symbols, SymbolId, i);
         const SymbolCost *cost = &costs->symbols[id];
         g_autofree char *location = shown_location(shown, id);
         open_item(out, "\n ");
-        put_symbol_name(out, shown, id);
+        g_string_append(out, spellings->pdata[id]);
         put_costs(out, shown, cost->self, cost->inclusive);
         put_figure(out, "self_spread", costs_spread(costs, cost->self_by_batch));
         put_figure(out, "inclusive_spread", costs_spread(costs, cost->inclusive_by_batch));
         put_value(out, "location", json_text(location));
-        put_calls(out, "callers", shown, callers, id);
+        put_calls(out, "callers", shown, spellings, callers, id);
         if (callees) {
             g_autoptr(Tally) lines = tally_lines(costs, id);
-            put_calls(out, "callees", shown, callees, id);
+            put_calls(out, "callees", shown, spellings, callees, id);
             put_labelled(out, "lines", shown, lines, id);
         }
         g_string_append_c(out, '}');
