@@ -98,6 +98,6 @@ format:
 clean:
 	rm -rf build
 
-include workloads/rules.mk ci/accuracy/rules.mk ci/package/rules.mk
+include workloads/rules.mk ci/accuracy/rules.mk ci/bench/rules.mk ci/package/rules.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/install-deps.sh [--check] GROUP...      (groups: build test lint package accuracy)
+# Usage: ci/install-deps.sh [--check] GROUP...      (groups: build test lint package accuracy bench)
 # Installs the Debian or Ubuntu packages that the groups need and this machine lacks.
 # --check only names them.
 set -euo pipefail
@@ -57,6 +57,12 @@ package   dpkg-dev                 command dpkg-shlibdeps
 accuracy  python3                  command python3
 accuracy  hyperfine                command hyperfine
 accuracy  linux-perf               command perf
+bench     python3                  command python3
+bench     hyperfine                command hyperfine
+bench     linux-perf               command perf
+bench     valgrind                 command valgrind
+bench     xz-utils                 command xz
+bench     time                     command /usr/bin/time
 "
 PATH=$PATH:/usr/sbin:/sbin
 
