@@ -24,10 +24,10 @@ accept() {
 test_finds_steps_and_creep() {
     start
     local cost step
-    for cost in 100 106 112 119 126 134; do accept $cost 50; done
+    for cost in 100 106 112 119 126 134; do accept "$cost" 50; done
     accept 142 120 $'Render \e[31mtwice ##[error]'
     step=$(git rev-parse HEAD)
-    for cost in 150 159 169 179; do accept $cost 120; done
+    for cost in 150 159 169 179; do accept "$cost" 120; done
     git config log.follow true
     git config log.showRoot false
     expect 0 hotgate log app --format json
