@@ -79,7 +79,7 @@ def run_trial(settings: Settings, knob: str, condition: str, unexpected: Path) -
     seconds = sum(workload["seconds"] for workload in result.get("workloads", []))
     found = result.get("commit")
     trial = Trial(
-        case="bisect+2",
+        case="bisect+2/uniform" if knob.startswith("all=") else "bisect+2/function",
         program="compute",
         condition=condition,
         options=" ".join(settings.options),
@@ -98,14 +98,15 @@ def main() -> None:
     add = parser.add_argument
     add("--trials", type=int, default=1, help="per condition (default 1)")
     add("--conditions", nargs="+", choices=list(NEIGHBOURS), default=["quiet"])
+    add("--uniform", action="store_true", help="slow every function alike, not just one")
     add("--hotgate", type=Path, default=BUILD / "hotgate")
     add("--log", type=Path, default=BUILD / "accuracy/bisections.jsonl", help="appended to")
     arguments = parser.parse_args()
     settings = Settings(arguments.hotgate.resolve(), [], None, False)
-    share = shares(settings)
+    share = {**shares(settings), "all": 1.0}
     for _ in range(arguments.trials):
         for condition in arguments.conditions:
-            function = random.choice(FUNCTIONS)
+            function = "all" if arguments.uniform else random.choice(FUNCTIONS)
             knob = f"{function}={1 + OVERALL / share[function]:.3f}"
             with neighbours(condition):
                 trial = run_trial(settings, knob, condition, arguments.log.parent / "unexpected")

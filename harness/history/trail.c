@@ -162,7 +162,8 @@ static double scale_of(const Trail *trail, const Question *question)
 
 static bool follow(Trail *trail, const Question *question, const Finding *finding)
 {
-    trail->metric = finding->metric;
+    const bool apart = finding->metric == METRIC_WAIT || finding->metric == METRIC_MEMORY;
+    trail->metric = apart ? finding->metric : METRIC_CPU;
     trail->inclusive = finding->inclusive;
     g_ptr_array_set_size(trail->names, 0);
     if (finding->place.name)
