@@ -6,13 +6,16 @@
 
 typedef struct {
     Recorder *recorder;
-    GArray *claims; /* double, by TraceId */
+    uint64_t period_ns;
+    GArray *stakes;    /* by TraceId */
+    double plain_ns;   /* counted for samples outside system calls */
+    double surplus_ns; /* what those weighed beyond that */
     double claimed_ns;
     double counted_ns;
     double in_calls_ns; /* of `counted_ns` */
 } Tally;
 
-Tally tally_new(Recorder *recorder);
+Tally tally_new(Recorder *recorder, uint64_t period_ns);
 void tally_count(Tally *tally, TraceId trace, uint64_t cpu_ns, double samples, bool in_call);
 
 /* See timeline_claim. */

@@ -68,7 +68,7 @@ Tracer *tracer_new(Trial *trial, uint64_t period_ns, GHashTable *programs)
                        .programs = programs,
                        .tracees = g_hash_table_new_full(NULL, NULL, NULL, tracee_free),
                        .stacks = stacks_new(trial->recorder),
-                       .tally = tally_new(trial->recorder),
+                       .tally = tally_new(trial->recorder, period_ns),
                        .own_gauge = gauge_open(gettid()),
                        .looked_at = clock_now(),
                        .started = trial->attached};
