@@ -1,6 +1,7 @@
 #include "harness/commands/against.h"
 
 #include "analyzers/base/error.h"
+#include "harness/compare/scaling.h"
 #include "harness/suite/checkout.h"
 #include "harness/suite/suite.h"
 #include "harness/suite/touched.h"
@@ -83,8 +84,12 @@ static bool admit_new(Examination examination, const char *reason, WorkloadResul
                       GError **error)
 {
     examination.workloads[SIDE_BASE] = NULL;
-    if (!examine_once(&examination, result, error))
+    const bool bounded = scaling_has_limits(examination.workloads[SIDE_NEW]);
+    if (!(bounded ? examine(&examination, result, error)
+                  : examine_once(&examination, result, error)))
         return false;
+    if (result->verdict == VERDICT_REGRESSION)
+        return true;
     result->status = STATUS_NEW;
     give_up(result, "New on this branch, so there is nothing to compare it with%s.", reason);
     return true;

@@ -5,6 +5,7 @@
 #include "harness/commands/against.h"
 #include "harness/commands/baselines.h"
 #include "harness/compare/method.h"
+#include "harness/compare/scaling.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"
 
@@ -163,6 +164,24 @@ static bool judge_by_rebuilding(const Gate *gate, Examination examination,
     return false;
 }
 
+/* A `max_exponent` needs no baseline, but it does not excuse one that is out of date. */
+static bool judge_limits(const Gate *gate, Examination examination, const Baselines *baselines,
+                         WorkloadResult *result, GError **error)
+{
+    if (!runner_build(gate->runner, examination.workloads[SIDE_NEW], gate->root, error) ||
+        !examine(&examination, result, error))
+        return false;
+    if (result->verdict != VERDICT_REGRESSION && baselines->outdated) {
+        has_baseline(gate, baselines, result);
+        return true;
+    }
+    result->against = g_strdup("max_exponent alone");
+    if (result->verdict != VERDICT_REGRESSION)
+        suggest_update(gate, result,
+                       "There is no baseline, so no cost was compared. To store one:");
+    return true;
+}
+
 static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResult *result,
                        GError **error)
 {
@@ -173,6 +192,9 @@ static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResul
     g_auto(Baselines) baselines = {0};
     if (!baselines_load(gate, workload, machine, &baselines, error))
         return false;
+    if (baselines.usable->len == 0 && scaling_has_limits(workload))
+        return judge_limits(gate, gate_examination(gate, workload, &sampling), &baselines, result,
+                            error);
     if (!has_baseline(gate, &baselines, result))
         return true;
     guint index = baselines_adopt(gate, workload, &baselines, &sampling);

@@ -40,7 +40,8 @@ void answer(const Question *question, WorkloadResult *result)
     comparison_free(result->comparison);
     result->comparison = compare(question, NULL);
     result->verdict = result->comparison->verdict;
-    take_notes(result, SIDE_BASE);
+    if (question->base)
+        take_notes(result, SIDE_BASE);
     take_notes(result, SIDE_NEW);
 }
 
@@ -51,6 +52,8 @@ static void reduce(const Sitting *sitting)
         sitting->result->sides[side] =
             measurement_new(sitting->subjects[side].profile, sitting->subjects[side].workload,
                             sitting->examination->sampling);
+        measurement_add_sizes(sitting->result->sides[side], sitting->subjects[side].smaller,
+                              sitting->subjects[side].workload);
     }
 }
 
@@ -116,6 +119,7 @@ static void sitting_clear(Sitting *sitting)
 {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         profile_free(sitting->subjects[side].profile);
+        g_clear_pointer(&sitting->subjects[side].smaller, g_ptr_array_unref);
         g_clear_pointer(&sitting->subjects[side].executed, g_ptr_array_unref);
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
     double alpha;
     bool reference; /* so that the new side can serve as, or be held against, a baseline */
     /* The new side's workload sets the policy. With no base workload, the base is the measurement
-     * that the result already holds. */
+     * that the result already holds; with none there, only `max_exponent` is judged. */
     const Workload *workloads[SIDE_COUNT];
     const char *roots[SIDE_COUNT];
     /* Unless NULL, this decides at each look whether to go on; `usual` is what a check would do. */

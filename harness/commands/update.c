@@ -37,10 +37,12 @@ static bool compare_with_baseline(const Gate *gate, const Workload *workload,
         return true;
     }
     Question question = question_about(result, workload, gate->options, gate->alpha);
-    /* A bound on a share is not a change, and no baseline lifts it. */
+    /* A bound on a share or an exponent is not a change, and no baseline lifts it. */
     g_autoptr(GArray) rules = question.policy.rules ? g_array_copy(question.policy.rules) : NULL;
-    for (guint i = 0; rules && i < rules->len; i++)
+    for (guint i = 0; rules && i < rules->len; i++) {
         g_array_index(rules, SymbolRule, i).max_share = NAN;
+        g_array_index(rules, SymbolRule, i).max_exponent = NAN;
+    }
     question.policy.rules = rules;
     answer(&question, result);
     result->against = g_strdup("the old baseline");

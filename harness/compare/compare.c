@@ -3,6 +3,7 @@
 #include "harness/compare/findings.h"
 #include "harness/compare/method.h"
 #include "harness/compare/rules.h"
+#include "harness/compare/scaling.h"
 #include "harness/compare/waits.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ typedef struct {
     Comparison *comparison;
     Standing standing;
     bool more_to_name;
+    double growth_alpha;
     WholeGrowth total;
 } Trial;
 
@@ -278,9 +280,12 @@ static void hold_trial(Trial *trial)
     g_autoptr(Evidence) evidence = evidence_new(pairing, &trial->terms, SIDE_BASE);
     judge_costs(trial, evidence);
     judge_whole_runs(trial);
+    if (!question->interim && !shares)
+        find_improvements(trial, pairing);
+    const Outlook growth = scaling_judge(comparison, question, evidence, trial->growth_alpha);
+    weigh(trial, growth.standing);
+    trial->more_to_name |= growth.more_to_name;
     if (!question->interim) {
-        if (!shares)
-            find_improvements(trial, pairing);
         rules_note_unmatched(&question->policy, pairing, comparison);
         findings_finish(comparison, evidence);
     }
@@ -289,8 +294,13 @@ static void hold_trial(Trial *trial)
 
 Comparison *compare(const Question *question, Outlook *outlook)
 {
+    if (!question->base)
+        return scaling_judge_limits(question, outlook);
+    Question at_largest = *question;
+    at_largest.alpha *= question->new_side->smaller ? 1 - SCALING_PART : 1;
     Trial trial = {
-        .question = question,
+        .question = &at_largest,
+        .growth_alpha = question->alpha - at_largest.alpha,
         .sides = {.running = {question->base->running, question->new_side->running},
                   .waiting = {question->base->waiting, question->new_side->waiting}},
         .comparison = comparison_new(),

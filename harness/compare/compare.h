@@ -8,7 +8,7 @@
 #define FALSE_ALARM_RATE 0.01
 
 typedef struct {
-    const Measurement *base;
+    const Measurement *base; /* NULL to judge only the rules that need none */
     const Measurement *new_side;
     Policy policy;
     double alpha; /* the part of FALSE_ALARM_RATE that this comparison may spend */

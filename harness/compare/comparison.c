@@ -59,6 +59,7 @@ Finding *comparison_add_finding(Comparison *comparison, FindingKind kind, Metric
         .new_share = NAN,
         .via = g_array_new(FALSE, TRUE, sizeof(Place)),
         .via_share = NAN,
+        .growth = {NAN, NAN, NAN, NAN, NAN},
     };
     g_array_set_clear_func(finding->via, place_clear);
     g_ptr_array_add(comparison->findings, finding);

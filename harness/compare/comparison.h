@@ -32,6 +32,7 @@ typedef enum {
     METRIC_CPU,    /* in the comparison's unit */
     METRIC_WAIT,   /* nanoseconds; wall time where the finding has no symbol */
     METRIC_MEMORY, /* bytes */
+    METRIC_GROWTH, /* exponents of N, with no `change` */
 } Metric;
 
 typedef struct {
@@ -50,6 +51,15 @@ typedef struct {
     bool touched; /* the diff under test changed its source */
 } Place;
 
+/* What else a finding about growth knows. */
+typedef struct {
+    double low; /* the new exponent's 95% interval */
+    double high;
+    double limit;          /* the max_exponent that it is over */
+    double size;           /* the largest N, which the finding's shares are of */
+    double half_of_run_at; /* a projected N */
+} GrowthFigures;
+
 typedef struct {
     FindingKind kind;
     Metric metric;
@@ -63,6 +73,7 @@ typedef struct {
     GArray *via;      /* Place: the callers that carry the change, nearest first */
     double via_share; /* how much of the change comes through all of them */
     char *detail; /* a phrase such as "from parse_old" or "over its max_share of 20%"; or NULL */
+    GrowthFigures growth;
 } Finding;
 
 typedef struct {

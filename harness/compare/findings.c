@@ -218,6 +218,8 @@ static double weight_of(const Finding *finding, const Comparison *comparison)
         return comparison->method == METHOD_SHARES ? change / 100 : change / comparison->total.base;
     case METRIC_WAIT:
         return change / comparison->wall.base;
+    case METRIC_GROWTH:
+        return G_MAXFLOAT * finding->new_share; /* it outgrows any other */
     default:
         return 0;
     }

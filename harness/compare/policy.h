@@ -10,6 +10,7 @@ typedef struct {
     double tolerance; /* NaN where not given */
     double max_share; /* of self cost; NaN where not given */
     bool ignore;
+    double max_exponent; /* no fraction; NaN where not given */
 } SymbolRule;
 
 /* A tolerance is NaN where not given. */

@@ -6,7 +6,7 @@
 
 SymbolRule rules_for(const Policy *policy, const char *name)
 {
-    SymbolRule merged = {.tolerance = NAN, .max_share = NAN};
+    SymbolRule merged = {.tolerance = NAN, .max_share = NAN, .max_exponent = NAN};
     for (int literal = 0; policy->rules && literal <= 1; literal++)
         for (guint i = 0; i < policy->rules->len; i++) {
             const SymbolRule *rule = &g_array_index(policy->rules, SymbolRule, i);
@@ -19,6 +19,8 @@ SymbolRule rules_for(const Policy *policy, const char *name)
                 merged.tolerance = rule->tolerance;
             if (!isnan(rule->max_share))
                 merged.max_share = rule->max_share;
+            if (!isnan(rule->max_exponent))
+                merged.max_exponent = rule->max_exponent;
         }
     return merged;
 }

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_fit.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -79,4 +80,22 @@ double weighted_middle(const double *values, const double *weights, size_t count
         below = above;
     }
     return sum / third;
+}
+
+Line line_through(const double *x, const double *y, const double *weights, size_t count)
+{
+    Line line;
+    double covariance[3];
+    gsl_fit_wlinear(x, 1, weights, 1, y, 1, count, &line.intercept, &line.slope, &covariance[0],
+                    &covariance[1], &covariance[2], &line.squares);
+    line.slope_error = sqrt(covariance[2]);
+    return line;
+}
+
+Line line_through_origin(const double *x, const double *y, const double *weights, size_t count)
+{
+    Line line = {0};
+    gsl_fit_wmul(x, 1, weights, 1, y, 1, count, &line.slope, &line.slope_error, &line.squares);
+    line.slope_error = sqrt(line.slope_error);
+    return line;
 }

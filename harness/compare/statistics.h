@@ -33,3 +33,14 @@ double estimate_bound(Estimate estimate, double confidence);
 
 /* The mean of the values in the middle third by weight: as robust as a median, and steadier. */
 double weighted_middle(const double *values, const double *weights, size_t count);
+
+/* A weighted least-squares line. Weights are one over the variances. */
+typedef struct {
+    double intercept;
+    double slope;
+    double slope_error;
+    double squares; /* the weighted sum of the squared residuals */
+} Line;
+
+Line line_through(const double *x, const double *y, const double *weights, size_t count);
+Line line_through_origin(const double *x, const double *y, const double *weights, size_t count);

@@ -9,7 +9,7 @@ const char *const STATUS_NAMES[] = {"judged", "new", "skipped", NULL};
 const char *const ACTION_NAMES[] = {"none", "stored", "kept", NULL};
 const char *const METHOD_NAMES[] = {"interleaved", "stored", "single", "exact", "shares", NULL};
 const char *const KIND_NAMES[] = {"regression", "improvement", "moved", NULL};
-const char *const METRIC_NAMES[] = {"cpu", "wait", "memory", NULL};
+const char *const METRIC_NAMES[] = {"cpu", "wait", "memory", "growth", NULL};
 const char *const SIDE_NAMES[] = {"base", "new", NULL};
 
 /* Twice what a baseline keeps, so that one can be made from it. */
@@ -83,6 +83,14 @@ static json_t *defined_in(const Symbol *symbol, const char *root)
     return json_text(file);
 }
 
+static json_t *growth_json(const GrowthFigures *growth)
+{
+    return json_pack("{so so so so so}", "low", json_figure(growth->low), "high",
+                     json_figure(growth->high), "max_exponent", json_figure(growth->limit), "size",
+                     json_figure(growth->size), "projected_half_of_run_at",
+                     json_figure(growth->half_of_run_at));
+}
+
 static json_t *finding_json(const Finding *finding, const Pairing *pairing, const char *root)
 {
     json_t *json = json_pack("{ss ss so so}", "kind", KIND_NAMES[finding->kind], "metric",
@@ -107,6 +115,8 @@ static json_t *finding_json(const Finding *finding, const Pairing *pairing, cons
     put(json, "base_share", percent(finding->base_share));
     put(json, "new_share", percent(finding->new_share));
     put(json, "detail", json_text(finding->detail));
+    if (finding->metric == METRIC_GROWTH)
+        put(json, "growth", growth_json(&finding->growth));
     return json;
 }
 

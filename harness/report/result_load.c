@@ -185,6 +185,11 @@ static void read_finding(Loader *loader, const json_t *json, Comparison *compari
     finding->new_share = read_percent(loader, json, "new_share");
     finding->via_share = read_percent(loader, json, "via_share");
     finding->detail = g_strdup(read_text(loader, json, "detail"));
+    const json_t *growth = read_object(loader, json, "growth");
+    finding->growth = (GrowthFigures){
+        read_number(loader, growth, "low"), read_number(loader, growth, "high"),
+        read_number(loader, growth, "max_exponent"), read_number(loader, growth, "size"),
+        read_number(loader, growth, "projected_half_of_run_at")};
     const json_t *callers = read_array(loader, json, "via_places");
     for (size_t i = 0; i < json_array_size(callers); i++) {
         const json_t *caller = json_array_get(callers, i);

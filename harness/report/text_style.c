@@ -62,6 +62,27 @@ static double rounded_percent(double fraction)
     return round(percent * steps) / steps;
 }
 
+Figure figure_size(double size)
+{
+    Figure figure = {"?"};
+    if (!(size >= 0 && size < 1e30))
+        return figure;
+    g_autoptr(GString) digits = g_string_new(NULL);
+    g_string_printf(digits, "%.0f", size);
+    for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
+        g_string_insert_c(digits, at, ',');
+    g_strlcpy(figure.text, digits->str, sizeof figure.text);
+    return figure;
+}
+
+Figure figure_exponent(double exponent)
+{
+    Figure figure = {"?"};
+    if (isfinite(exponent))
+        g_snprintf(figure.text, sizeof figure.text, "N^%.1f", exponent);
+    return figure;
+}
+
 Figure figure_share(double fraction)
 {
     return rounded("", rounded_percent(fraction), "%");

@@ -16,6 +16,12 @@ typedef struct {
 /* "1.9 ms", "12.5 MiB", "74.2%" or "1.25 M", as the unit asks. Counts do not name their unit. */
 Figure figure_cost(double value, const char *unit);
 
+/* A value of N as "16,000". */
+Figure figure_size(double size);
+
+/* "N^2.0" */
+Figure figure_exponent(double exponent);
+
 /* A fraction as "74%" or "0.52%". */
 Figure figure_share(double fraction);
 

@@ -145,6 +145,8 @@ static char *describe_total(const WorkloadResult *workload)
         add_part(text, " ", "per operation");
     if (compared && isfinite(comparison->total.change))
         add_part(text, " ", "(%s)", figure_change(comparison->total.change).text);
+    if (costs && measurement_size(costs) > 0)
+        add_part(text, " ", "at N = %s", figure_size(measurement_size(costs)).text);
     return text_safe(text->str);
 }
 
@@ -280,9 +282,14 @@ static char *describe_context(const Finding *finding, const char *unit)
     if (finding->place.name && g_strcmp0(unit, UNIT_PERCENT) != 0 && isfinite(finding->new_share)) {
         add_part(text, "; ", "%s of the %s", figure_share(finding->new_share).text,
                  waits ? "waiting" : "run");
+        if (finding->metric == METRIC_GROWTH)
+            add_part(text, " ", "at N = %s", figure_size(finding->growth.size).text);
         if (finding->base_share > 0)
             add_part(text, ", ", "was %s", figure_share(finding->base_share).text);
     }
+    if (isfinite(finding->growth.half_of_run_at))
+        add_part(text, "; ", "projected: half of the run at N = %s",
+                 figure_size(finding->growth.half_of_run_at).text);
     if (finding->detail)
         add_part(text, "; ", "%s", finding->detail);
     return text_safe(text->str);
@@ -299,20 +306,39 @@ static char *describe_via(const Finding *finding)
                            finding->kind == FINDING_REGRESSION ? "growth" : "change");
 }
 
+static void word_exponents(FindingWords *words, const Finding *finding)
+{
+    const GrowthFigures *growth = &finding->growth;
+    words->base = figure_exponent(finding->cost.base);
+    words->new_value = figure_exponent(finding->cost.new_value);
+    words->change = finding->kind == FINDING_REGRESSION ? (Figure){"steeper"} : (Figure){"flatter"};
+    if (isfinite(growth->limit)) {
+        g_snprintf(words->base.text, sizeof words->base.text, "max_exponent %g", growth->limit);
+        words->change = (Figure){"too steep"};
+    }
+    if (growth->low < growth->high) {
+        g_free(words->interval);
+        words->interval = g_strdup_printf("exponent %.2f to %.2f", growth->low, growth->high);
+    }
+}
+
 FindingWords wording_finding(const Comparison *comparison, const Finding *finding)
 {
     static const char *const kinds[] = {[FINDING_REGRESSION] = "regression",
                                         [FINDING_IMPROVEMENT] = "improved",
                                         [FINDING_MOVED] = "moved"};
-    static const char *const wholes[] = {
-        [METRIC_CPU] = "total", [METRIC_WAIT] = "wall time", [METRIC_MEMORY] = "peak memory"};
+    static const char *const wholes[] = {[METRIC_CPU] = "total",
+                                         [METRIC_WAIT] = "wall time",
+                                         [METRIC_MEMORY] = "peak memory",
+                                         [METRIC_GROWTH] = "total"};
     const char *const units[] = {[METRIC_CPU] = comparison->unit,
                                  [METRIC_WAIT] = UNIT_NANOSECONDS,
-                                 [METRIC_MEMORY] = UNIT_BYTES};
+                                 [METRIC_MEMORY] = UNIT_BYTES,
+                                 [METRIC_GROWTH] = UNIT_COUNT};
     const char *unit = units[finding->metric];
     const Change *cost = &finding->cost;
     const bool has_interval = isfinite(cost->low) && isfinite(cost->high) && cost->low < cost->high;
-    return (FindingWords){
+    FindingWords words = {
         .kind = kinds[finding->kind],
         .subject = text_safe(finding->place.name ? finding->place.name : wholes[finding->metric]),
         .base = figure_cost(cost->base, unit),
@@ -324,6 +350,9 @@ FindingWords wording_finding(const Comparison *comparison, const Finding *findin
         .context = describe_context(finding, unit),
         .via_lead = describe_via(finding),
     };
+    if (finding->metric == METRIC_GROWTH)
+        word_exponents(&words, finding);
+    return words;
 }
 
 void finding_words_clear(FindingWords *words)

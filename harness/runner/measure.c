@@ -63,13 +63,14 @@ static bool blame(Subject *subject, const Runner *runner)
     return false;
 }
 
-static bool run_subject(Schedule *schedule, uint32_t index, uint64_t keep_from_ns, GError **error)
+static bool run_subject(Schedule *schedule, uint32_t index, uint32_t size, uint64_t keep_from_ns,
+                        GError **error)
 {
     Runner *runner = schedule->runner;
     Subject *subject = &schedule->plan->subjects[index];
-    const bool succeeded =
-        step_run(runner, STEP_PREPARE, subject->workload, subject->root, error) &&
-        session_run(schedule->session, index, keep_from_ns, error);
+    const Workload sized = workload_at_size(subject->workload, size);
+    const bool succeeded = step_run(runner, STEP_PREPARE, &sized, subject->root, error) &&
+                           session_run(schedule->session, index, size, keep_from_ns, error);
     if (subject->workload->prepare)
         supervisor_sweep(runner->lanes[LANE_STEPS]);
     return succeeded || blame(subject, runner);
@@ -99,10 +100,16 @@ static bool run_round(Schedule *schedule, uint64_t keep_from_ns, GError **error)
     show_progress(schedule);
     session_begin_round(schedule->session, schedule->rounds_begun++);
 
-    for (uint32_t turn = 0; turn < plan->subject_count; turn++) {
+    /* The largest size opens the first round, since it decides whether that is kept. */
+    const uint32_t sizes = workload_size_count(plan->subjects->workload);
+    const uint32_t first = keep_from_ns > 0 ? sizes - 1 : g_random_int() % sizes;
+    for (uint32_t turn = 0; turn < sizes * plan->subject_count; turn++) {
         const uint32_t index = (schedule->first_subject + turn) % plan->subject_count;
-        if (!run_subject(schedule, index, keep_from_ns, error))
+        const uint32_t size = (first + turn / plan->subject_count) % sizes;
+        if (!run_subject(schedule, index, size, keep_from_ns, error))
             return false;
+        if (size + 1 < sizes)
+            continue;
         const Profile *profile = plan->subjects[index].profile;
         const bool kept = profile->runs->len > round;
         keep_from_ns = kept ? 0 : UINT64_MAX;
@@ -144,6 +151,23 @@ static bool run_rounds(Runner *runner, const Plan *plan, Session *session, GErro
     return succeeded;
 }
 
+/* `setup` and `teardown` run once, or for each size where they mention it. A failure ends `setup`,
+ * but no size goes without its `teardown`. */
+static bool run_bracket(Runner *runner, StepKind kind, const Subject *subject, GError **error)
+{
+    const Workload *workload = subject->workload;
+    const uint32_t sizes = workload_size_count(workload);
+    const bool each =
+        workload_mentions_size(kind == STEP_SETUP ? workload->setup : workload->teardown);
+    bool succeeded = true;
+    for (uint32_t size = each ? 0 : sizes - 1; size < sizes && (succeeded || kind == STEP_TEARDOWN);
+         size++) {
+        const Workload sized = workload_at_size(workload, size);
+        succeeded &= step_run(runner, kind, &sized, subject->root, succeeded ? error : NULL);
+    }
+    return succeeded;
+}
+
 /* Runs every one of the first `count` subjects' teardowns. Their errors follow an earlier one. */
 static bool tear_down(Runner *runner, const Plan *plan, uint32_t count, bool succeeded,
                       GError **error)
@@ -151,7 +175,7 @@ static bool tear_down(Runner *runner, const Plan *plan, uint32_t count, bool suc
     while (count-- > 0) {
         Subject *subject = &plan->subjects[count];
         g_autoptr(GError) failure = NULL;
-        if (step_run(runner, STEP_TEARDOWN, subject->workload, subject->root, &failure))
+        if (run_bracket(runner, STEP_TEARDOWN, subject, &failure))
             continue;
         if (succeeded) {
             succeeded = blame(subject, runner);
@@ -176,8 +200,7 @@ bool runner_measure(Runner *runner, const Plan *plan, GError **error)
     uint32_t begun = 0;
     while (succeeded && begun < plan->subject_count) {
         Subject *subject = &plan->subjects[begun++];
-        succeeded = step_run(runner, STEP_SETUP, subject->workload, subject->root, error) ||
-                    blame(subject, runner);
+        succeeded = run_bracket(runner, STEP_SETUP, subject, error) || blame(subject, runner);
     }
     succeeded = succeeded && run_rounds(runner, plan, session, error);
     succeeded = tear_down(runner, plan, begun, succeeded, error);

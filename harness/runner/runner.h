@@ -34,7 +34,8 @@ typedef struct {
     const Workload *workload;
     const char *root;
     /* Results, which the caller frees, also after a failure. */
-    Profile *profile;
+    Profile *profile;    /* with `scale`, of the largest size */
+    GPtrArray *smaller;  /* Profile * of the other sizes, smallest first; NULL without `scale` */
     GPtrArray *executed; /* char *: the path of every file that a run executed or mapped as code */
     bool failed;         /* the error is this subject's */
 } Subject;
@@ -57,7 +58,8 @@ typedef struct {
     void *context;
 } Plan;
 
-/* Runs `setup`, the warm-up, rounds of `prepare` and `command`, and always `teardown`. */
+/* Runs `setup`, the warm-up, rounds of `prepare` and `command`, and always `teardown`. A round
+ * runs every size, and the subjects must have the same ones. */
 bool runner_measure(Runner *runner, const Plan *plan, GError **error);
 
 /* Profiles a running process, and those that it starts, as one run. It ends after `seconds` unless

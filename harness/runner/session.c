@@ -21,7 +21,8 @@ typedef struct {
 struct Session {
     Runner *runner;
     Subject *subjects;
-    GPtrArray *recorders;                          /* one for each subject */
+    GPtrArray *recorders; /* one for each size of each subject */
+    uint32_t size_count;
     OpenCollector collectors[MOST_COLLECTORS + 1]; /* up to one with no hooks */
     int32_t own_pids[LANE_COUNT + 2];
     uint32_t cpu_count;
@@ -68,6 +69,7 @@ Session *session_open(Runner *runner, const Sampling *sampling, Subject *subject
     g_autoptr(Session) session = g_new0(Session, 1);
     session->runner = runner;
     session->subjects = subjects;
+    session->size_count = workload_size_count(subjects->workload);
     session->cpu_count = usable_cpu_count();
     session->own_pids[0] = getpid();
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
@@ -82,6 +84,14 @@ Session *session_open(Runner *runner, const Sampling *sampling, Subject *subject
         subject->profile = profile_new(sampling->event, sampler_unit(sampling->event));
         subject->executed = g_ptr_array_new_with_free_func(g_free);
         subject->failed = false;
+        subject->smaller = session->size_count > 1
+                               ? g_ptr_array_new_with_free_func((GDestroyNotify)profile_free)
+                               : NULL;
+        for (uint32_t size = 0; size + 1 < session->size_count; size++) {
+            Profile *profile = profile_new(sampling->event, sampler_unit(sampling->event));
+            g_ptr_array_add(subject->smaller, profile);
+            g_ptr_array_add(session->recorders, recorder_new(runner->binaries, profile));
+        }
         g_ptr_array_add(session->recorders, recorder_new(runner->binaries, subject->profile));
     }
     return open_collectors(session, sampling, error) ? g_steal_pointer(&session) : NULL;
@@ -93,8 +103,9 @@ void session_close(Session *session)
         return;
     for (const OpenCollector *each = session->collectors; each->hooks; each++)
         each->hooks->close(each->state);
-    for (guint subject = 0; subject < session->recorders->len; subject++) {
-        const GPtrArray *paths = recorder_code_paths(session->recorders->pdata[subject]);
+    for (guint index = 0; index < session->recorders->len; index++) {
+        const guint subject = index / session->size_count;
+        const GPtrArray *paths = recorder_code_paths(session->recorders->pdata[index]);
         for (guint i = 0; i < paths->len; i++)
             g_ptr_array_add(session->subjects[subject].executed, g_strdup(paths->pdata[i]));
     }
@@ -129,14 +140,17 @@ static void abort_trial(Trial *trial, GError *error)
         step_abort(&attempt->step);
 }
 
-static Attempt attempt_begin(Session *session, uint32_t subject)
+static Attempt attempt_begin(Session *session, uint32_t subject, uint32_t size)
 {
-    Recorder *recorder = session->recorders->pdata[subject];
+    Recorder *recorder = session->recorders->pdata[subject * session->size_count + size];
+    const Subject *owner = &session->subjects[subject];
     recorder_forget_processes(recorder);
     return (Attempt){.session = session,
-                     .trial = {.workload = session->subjects[subject].workload,
+                     .trial = {.workload = owner->workload,
                                .root = session->subjects[subject].root,
-                               .profile = session->subjects[subject].profile,
+                               .profile = size + 1 < session->size_count
+                                              ? owner->smaller->pdata[size]
+                                              : owner->profile,
                                .recorder = recorder,
                                .own_pids = session->own_pids,
                                .cpu_count = session->cpu_count,
@@ -187,6 +201,7 @@ static bool keep_run(Attempt *attempt, double operations, GError **error)
     run->queued_ns = MIN((double)(outcome->queued_ns + outcome->noticed_late_ns), run->wall_ns);
     run->peak_bytes = (double)outcome->peak_bytes;
     run->operations = operations;
+    run->size = trial->workload->size;
     recorder_flush(trial->recorder);
     for (const OpenCollector *each = attempt->session->collectors; each->hooks; each++)
         if (each->hooks->account && !each->hooks->account(each->state, trial, run, error))
@@ -208,7 +223,7 @@ static void explain_failure(const Session *session, GError *failure)
 static bool run_command(Attempt *attempt, GError **error)
 {
     Trial *trial = &attempt->trial;
-    trial->command = g_strdupv(trial->workload->command);
+    trial->command = workload_expand_all(trial->workload, trial->workload->command);
     for (const OpenCollector *each = attempt->session->collectors; each->hooks; each++)
         if (each->hooks->rewrite && !each->hooks->rewrite(each->state, trial, error))
             return false;
@@ -247,9 +262,12 @@ static bool count_operations(const Step *step, double *count, GError **error)
            step_fail(step, failure->message, error);
 }
 
-bool session_run(Session *session, uint32_t subject, uint64_t keep_from_ns, GError **error)
+bool session_run(Session *session, uint32_t subject, uint32_t size, uint64_t keep_from_ns,
+                 GError **error)
 {
-    g_auto(Attempt) attempt = attempt_begin(session, subject);
+    const Workload sized = workload_at_size(session->subjects[subject].workload, size);
+    g_auto(Attempt) attempt = attempt_begin(session, subject, size);
+    attempt.trial.workload = &sized;
     const bool succeeded = run_command(&attempt, error);
     double operations = 0;
     if (!detach_collectors(&attempt, error) || !succeeded ||
@@ -301,7 +319,7 @@ static void *watch(void *context)
 
 bool session_watch(Session *session, int32_t pid, double seconds, GError **error)
 {
-    g_auto(Attempt) attempt = attempt_begin(session, 0);
+    g_auto(Attempt) attempt = attempt_begin(session, 0, 0);
     attempt.trial.pid = pid;
     attempt.trial.attached = true;
     /* In a thread of its own, since only a tracer's end frees its tracees without waking them. */

@@ -14,8 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_close)
 
 void session_begin_round(Session *session, uint32_t round);
 
-/* Runs a subject's command once. The run joins its profile if it lasts `keep_from_ns` or more. */
-bool session_run(Session *session, uint32_t subject, uint64_t keep_from_ns, GError **error);
+/* Runs a subject's command once, at the size of this index. The run joins that size's profile if it
+ * lasts `keep_from_ns` or more. */
+bool session_run(Session *session, uint32_t subject, uint32_t size, uint64_t keep_from_ns,
+                 GError **error);
 
 /* Makes one run of the first subject by watching a process: see runner_attach. */
 bool session_watch(Session *session, int32_t pid, double seconds, GError **error);

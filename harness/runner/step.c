@@ -49,7 +49,8 @@ static char **environment_of(const Workload *workload, const char *directory)
 {
     char **environment = g_environ_setenv(g_get_environ(), "PWD", directory, TRUE);
     for (char **setting = workload->env; setting && *setting; setting++) {
-        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        g_autofree char *sized = workload_expand(workload, *setting);
+        g_auto(GStrv) parts = g_strsplit(sized, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1] ? parts[1] : "", TRUE);
     }
     return environment;
@@ -69,7 +70,9 @@ bool step_hold(Step *step, GError **error)
         return false;
     g_autofree char *directory = step_directory(step->kind, step->workload, step->root);
     g_auto(GStrv) environment = environment_of(step->workload, directory);
-    const char *input = step->kind == STEP_COMMAND ? step->workload->stdin_path : NULL;
+    g_autofree char *input = step->kind == STEP_COMMAND
+                                 ? workload_expand(step->workload, step->workload->stdin_path)
+                                 : NULL;
     const Job job = {.command = step->command,
                      .environment = (const char *const *)environment,
                      .directory = directory,
@@ -81,7 +84,8 @@ bool step_hold(Step *step, GError **error)
 
 static char *shown_command(const Step *step)
 {
-    char **words = written_command(step->workload, step->kind);
+    g_auto(GStrv) words =
+        workload_expand_all(step->workload, written_command(step->workload, step->kind));
     const bool is_script =
         g_strv_length(words) == 3 && g_str_equal(words[0], "sh") && g_str_equal(words[1], "-c");
     g_autofree char *line = g_strjoinv(" ", is_script ? words + 2 : words);
@@ -116,12 +120,13 @@ static char *describe_launch_failure(const Step *step)
     g_autofree char *directory = step_directory(step->kind, step->workload, step->root);
     const int number = step->outcome.failed_errno;
     const char *program = step->command[0];
+    g_autofree char *input = workload_expand(step->workload, step->workload->stdin_path);
     if (step->outcome.failed_step == LAUNCH_DIRECTORY)
         return g_strdup_printf("cannot start in %s: %s; check \"directory\"", directory,
                                g_strerror(number));
     if (step->outcome.failed_step == LAUNCH_INPUT)
-        return g_strdup_printf("cannot read its input %s from %s: %s; check \"stdin\"",
-                               step->workload->stdin_path, directory, g_strerror(number));
+        return g_strdup_printf("cannot read its input %s from %s: %s; check \"stdin\"", input,
+                               directory, g_strerror(number));
     if (number != ENOENT)
         return g_strdup_printf("cannot be executed: %s; check that %s is a program and may be run",
                                g_strerror(number), program);
@@ -210,11 +215,11 @@ void step_cancel(Step *step)
 bool step_run(Runner *runner, StepKind kind, const Workload *workload, const char *root,
               GError **error)
 {
-    const char *const *command = (const char *const *)written_command(workload, kind);
+    g_auto(GStrv) command = workload_expand_all(workload, written_command(workload, kind));
     if (!command)
         return true;
     g_autoptr(Loop) loop = loop_new();
-    Step step = {runner, kind, workload, root, command, .loop = loop};
+    Step step = {runner, kind, workload, root, (const char *const *)command, .loop = loop};
     runner_catch_signals(runner);
     const bool succeeded = step_hold(&step, error) && step_finish(&step, 0, error);
     runner_release_signals(runner);

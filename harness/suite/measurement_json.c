@@ -4,6 +4,7 @@
 #include "harness/suite/costs_json.h"
 #include "harness/suite/document.h"
 #include "harness/suite/machine.h"
+#include "harness/suite/scale.h"
 #include "harness/suite/texts.h"
 #include "harness/suite/workload.h"
 
@@ -31,11 +32,13 @@ json_t *measurement_to_json(const Measurement *measurement, const char *root, Pr
         json_pack("{s:o,s:o,s:I,s:b}", "sampler", json_text(sampling->sampler), "event",
                   json_text(sampling->event), "rate", (json_int_t)sampling->rate_hz,
                   "kernel_visible", sampling->kernel_visible);
-    return json_pack("{s:s,s:i,s:o,s:o,s:o,s:o,s:o}", "format", FORMAT_NAME, "version",
-                     MEASUREMENT_VERSION, "machine", json_text(measurement->machine), "work_hash",
-                     json_text(measurement->work_hash), "sampling", settings, "running",
-                     write_vector(measurement->running, root, limits), "waiting",
-                     write_vector(measurement->waiting, root, fewer));
+    json_t *json = json_pack("{s:s,s:i,s:o,s:o,s:o,s:o,s:o}", "format", FORMAT_NAME, "version",
+                             MEASUREMENT_VERSION, "machine", json_text(measurement->machine),
+                             "work_hash", json_text(measurement->work_hash), "sampling", settings,
+                             "running", write_vector(measurement->running, root, limits), "waiting",
+                             write_vector(measurement->waiting, root, fewer));
+    scale_write_measurement(measurement, root, limits, json);
+    return json;
 }
 
 /* Comes first, since a later version may differ in every other key. */
@@ -98,8 +101,8 @@ static bool read_vectors(const json_t *json, Measurement *measurement, GError **
 
 static bool read_measurement(const json_t *json, Measurement *measurement, GError **error)
 {
-    const char *const *known =
-        WORDS("format", "version", "machine", "work_hash", "sampling", "running", "waiting");
+    const char *const *known = WORDS("format", "version", "machine", "work_hash", "sampling",
+                                     "running", "waiting", "exponents", "smaller");
     if (!check_version(json, error) || !document_check_keys(json, known, error) ||
         !read_text(json, "machine", &measurement->machine, error) ||
         !read_text(json, "work_hash", &measurement->work_hash, error))
@@ -109,7 +112,8 @@ static bool read_measurement(const json_t *json, Measurement *measurement, GErro
                document_blame("machine", error);
     if (!read_sampling(json_object_get(json, "sampling"), &measurement->sampling, error))
         return document_blame("sampling", error);
-    return read_vectors(json, measurement, error);
+    return read_vectors(json, measurement, error) &&
+           scale_read_measurement(json, measurement, error);
 }
 
 Measurement *measurement_from_json(const json_t *json, GError **error)

@@ -3,6 +3,7 @@
 #include "analyzers/base/error.h"
 #include "harness/suite/document.h"
 #include "harness/suite/percent.h"
+#include "harness/suite/scale.h"
 #include "harness/suite/texts.h"
 
 #include <math.h>
@@ -159,12 +160,18 @@ static bool read_tolerances(json_t *value, void *field, GError **error)
 
 static bool read_rule(const json_t *value, SymbolRule *rule, GError **error)
 {
-    if (!document_check_keys(value, WORDS("tolerance", "max_share", "ignore"), error) ||
+    if (!document_check_keys(value, WORDS("tolerance", "max_share", "max_exponent", "ignore"),
+                             error) ||
         !read_percent(value, "tolerance", &rule->tolerance, error) ||
         !read_percent(value, "max_share", &rule->max_share, error))
         return false;
     if (rule->max_share > 1)
         return FAIL(error, ERROR_INPUT, "\"max_share\": no share exceeds 100%%");
+    const json_t *exponent = json_object_get(value, "max_exponent");
+    rule->max_exponent = json_is_number(exponent) ? json_number_value(exponent) : NAN;
+    if (exponent && !(rule->max_exponent >= 0 && rule->max_exponent <= 4))
+        return document_refuse(exponent, "a bare number from 0 to 4, such as 1.5", error) ||
+               document_blame("max_exponent", error);
     json_t *ignore = json_object_get(value, "ignore");
     return !ignore || read_flag(ignore, &rule->ignore, error) || document_blame("ignore", error);
 }
@@ -183,20 +190,13 @@ static bool read_rules(json_t *value, void *field, GError **error)
     const char *pattern;
     json_t *item;
     json_object_foreach (value, pattern, item) {
-        SymbolRule rule = {.tolerance = NAN, .max_share = NAN};
+        SymbolRule rule = {.tolerance = NAN, .max_share = NAN, .max_exponent = NAN};
         if (!read_rule(item, &rule, error))
             return document_blame(pattern, error);
         rule.pattern = g_strdup(pattern);
         g_array_append_val(rules, rule);
     }
     return true;
-}
-
-static bool refuse_scale(json_t *value G_GNUC_UNUSED, void *field G_GNUC_UNUSED, GError **error)
-{
-    return FAIL(error, ERROR_INPUT,
-                "this version cannot measure at several sizes; remove the key and put one size "
-                "in the command");
 }
 
 #define AT(member) offsetof(Workload, member)
@@ -227,7 +227,7 @@ static const struct {
     {"tolerance", read_tolerances, AT(policy)},
     {"symbols", read_rules, AT(policy.rules)},
     {"pass_on_shares", read_flag, AT(policy.pass_on_shares)},
-    {"scale", refuse_scale, 0},
+    {"scale", scale_read, AT(sizes)},
     {"description", read_comment, 0},
     {"$schema", read_comment, 0},
 };
@@ -249,5 +249,5 @@ Workload *workload_from_json(const char *name, json_t *json, GError **error)
             return NULL;
         }
     }
-    return g_steal_pointer(&workload);
+    return scale_check(workload, error) ? g_steal_pointer(&workload) : NULL;
 }

@@ -145,7 +145,7 @@ static void expect_under(SymbolRule rule, const char *base, const char *changed,
 
 static void test_ignored_growth_counts_nowhere(void **state)
 {
-    const SymbolRule rule = {(char *)"log_*", NAN, NAN, true};
+    const SymbolRule rule = {(char *)"log_*", NAN, NAN, true, NAN};
     const char *base = REST "main;log_line 2, main;log_line;format 3, main;a 5";
     expect_under(rule, base, REST "main;log_line 20, main;log_line;format 30, main;a 5", "");
     expect_under(rule, base, REST "main;log_line 20, main;log_line;format 30, main;a 12", "a");
@@ -153,23 +153,23 @@ static void test_ignored_growth_counts_nowhere(void **state)
 
 static void test_a_wider_tolerance_holds_up_to_its_limit(void **state)
 {
-    const SymbolRule rule = {(char *)"parse*", 0.6, NAN, false};
+    const SymbolRule rule = {(char *)"parse*", 0.6, NAN, false, NAN};
     expect_under(rule, REST "main;parse 40", REST "main;parse 55", "");
     expect_under(rule, REST "main;parse 40", REST "main;parse 80", "parse");
 }
 
 static void test_max_share_needs_no_change(void **state)
 {
-    expect_under((SymbolRule){(char *)"a", NAN, 0.2, false}, REST "main;a 30", REST "main;a 30",
-                 "a");
-    expect_under((SymbolRule){(char *)"a", NAN, 0.4, false}, REST "main;a 30", REST "main;a 30",
-                 "");
+    expect_under((SymbolRule){(char *)"a", NAN, 0.2, false, NAN}, REST "main;a 30",
+                 REST "main;a 30", "a");
+    expect_under((SymbolRule){(char *)"a", NAN, 0.4, false, NAN}, REST "main;a 30",
+                 REST "main;a 30", "");
 }
 
 static void test_a_rule_that_matches_nothing_is_pointed_out(void **state)
 {
-    g_autoptr(Comparison) comparison =
-        compare_under((SymbolRule){(char *)"prase", 0.3, NAN, false}, REST "main 1", REST "main 1");
+    g_autoptr(Comparison) comparison = compare_under(
+        (SymbolRule){(char *)"prase", 0.3, NAN, false, NAN}, REST "main 1", REST "main 1");
     assert_int_equal(comparison->notes->len, 1);
     assert_non_null(strstr(comparison->notes->pdata[0], "\"prase\""));
 }

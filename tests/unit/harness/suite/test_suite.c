@@ -88,7 +88,14 @@ static void mistakes_name_their_place_and_cause(void **state)
         {"{'command': 'a', 'tolerance': {'floor': '0,5%'}}", "not a percentage"},
         {"{'command': 'a', 'symbols': {'f': {'max-share': '5%'}}}", "'max_share'"},
         {"{'command': 'a', 'symbols': {'f': {'ignore': 'no'}}}", "true or false"},
-        {"{'command': 'a', 'scale': {'N': [1, 2]}}", "several sizes"},
+        {"{'command': 'a', 'scale': {'N': [1, 2]}}", "from 3 to 12 sizes"},
+        {"{'command': 'a {N}', 'scale': {'N': [1, 2, 2]}}", "twice"},
+        {"{'command': 'a {N}', 'scale': {'N': [1, 2, '3']}}", "whole number"},
+        {"{'command': 'a {N}', 'scale': {'n': [1, 2, 3]}}", "one key is N"},
+        {"{'command': 'a ${N}', 'scale': {'N': [1, 2, 3]}}", "the same work"},
+        {"{'command': 'a {N}', 'build': 'b {N}', 'scale': {'N': [1, 2, 3]}}", "cannot hold {N}"},
+        {"{'command': 'a', 'symbols': {'f': {'max_exponent': 1}}}", "needs sizes"},
+        {"{'command': 'a', 'symbols': {'f': {'max_exponent': '1'}}}", "bare number"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         GError *error = NULL;
@@ -157,7 +164,7 @@ static void the_schema_has_the_same_keys(void **state)
     scratch_leave(state);
     g_auto(GStrv) keys = g_strsplit(strstr(error->message, " are ") + strlen(" are "), ", ", -1);
     for (char **key = keys; *key; key++)
-        assert_true(json_object_get(properties, *key) || g_str_equal(*key, "scale"));
+        assert_true(json_object_get(properties, *key));
     assert_int_equal(json_object_size(properties), g_strv_length(keys) - 1);
 }
 

@@ -1,0 +1,266 @@
+#include "harness/compare/blowups.h"
+
+#include "harness/compare/moves.h"
+#include "harness/compare/rules.h"
+
+/* A factor of log N adds this much at most, from N = 150 on. */
+static const double LOGARITHM = 0.2;
+static const double LEAST_RISE = 0.6;
+/* The rise of a whole order, less what a fit may miss of it. */
+static const double WHOLE_ORDER = 0.8;
+
+static const double LEAST_FLOORS = 2;     /* a smaller cost is not tested */
+static const double WATCHED_SHARE = 0.03; /* a smaller one does not hold up a pass */
+static const double MOVED_PART = 1.0 / 3;
+static const double SUSPECT_P = 0.1;
+/* Of a cost that fails anyway, the question is only what to call it. */
+static const double NAMING_P = 0.05;
+static const double CLEAR_CONFIDENCE = 0.99;
+
+typedef struct {
+    BlowUpSearch *search;
+    const Evidence *evidence;
+    Moves *moves;
+    PairId *giver; /* by PairId: where much of its self cost came from, or NO_ID */
+} Hunt;
+
+static Curve curve_of(const Hunt *hunt, Target target, Side side)
+{
+    const Curves *curves = hunt->search->curves[side];
+    if (target.pair == paths_root(hunt->evidence))
+        return curves_of_total(curves);
+    return curves_of_symbol(curves, hunt->evidence->pairing->pairs[target.pair].id[side],
+                            target.inclusive);
+}
+
+static SymbolRule rule_of(const Evidence *evidence, PairId pair)
+{
+    return rules_for(&evidence->terms.policy, evidence->pairing->pairs[pair].symbol->name);
+}
+
+/* Whether much of a cost is old cost under a new name. */
+static bool has_moved(const Hunt *hunt, Target target, PairId *giver)
+{
+    const Evidence *evidence = hunt->evidence;
+    const double cost = evidence_cost(evidence, target.pair, evidence->to, target.inclusive);
+    Growth growth = {.raw.value = evidence_difference(evidence, target.pair, target.inclusive)};
+    if (growth.raw.value < fmax(MOVED_PART * cost, evidence->floor))
+        return false;
+    *giver = moves_discount(hunt->moves, target, &growth);
+    return growth.before >= MOVED_PART * cost;
+}
+
+/* Self cost that moved is judged together with its giver and all that this gave to. */
+static Curve pooled_curve(const Hunt *hunt, Target target, Side side)
+{
+    const PairId giver = target.inclusive ? NO_ID : hunt->giver[target.pair];
+    if (giver == NO_ID)
+        return curve_of(hunt, target, side);
+    Curve sum = curve_of(hunt, (Target){giver, false}, side);
+    for (PairId pair = 0; pair < hunt->evidence->pairing->count; pair++)
+        if (hunt->giver[pair] == giver) {
+            const Curve taker = curve_of(hunt, (Target){pair, false}, side);
+            curve_add(&sum, &taker);
+        }
+    return sum;
+}
+
+static double p_above(const Curve *curve, const Fit *fit, const Fit *reference, double margin)
+{
+    return estimate_p_above((Estimate){fit_sigmas_above(fit, reference, margin), 1, curve->freedom},
+                            0);
+}
+
+static double alpha_of(const Hunt *hunt, Target target)
+{
+    const Evidence *evidence = hunt->evidence;
+    return hunt->search->alpha * evidence_alpha(evidence, target.pair, target.inclusive) /
+           evidence->terms.alpha;
+}
+
+static bool fails_anyway(const Hunt *hunt, Target target)
+{
+    const GPtrArray *findings = hunt->search->comparison->findings;
+    const FindingKind kind =
+        hunt->evidence->to == SIDE_NEW ? FINDING_REGRESSION : FINDING_IMPROVEMENT;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->kind == kind && finding->metric == METRIC_CPU && finding->pair == target.pair)
+            return true;
+    }
+    return false;
+}
+
+/* Whether a function with its callees is steep only through callees that were steep before, or
+ * that the rules leave unjudged. */
+static bool is_excused_by_leaves(const Hunt *hunt, const BlowUp *blow_up, bool with_old)
+{
+    const Evidence *evidence = hunt->evidence;
+    g_autoptr(GArray) leaves = paths_leaves(evidence, blow_up->target.pair);
+    double excused = 0;
+    for (guint i = 0; i < leaves->len; i++) {
+        const Neighbour *leaf = &g_array_index(leaves, Neighbour, i);
+        const SymbolRule rule = rule_of(evidence, leaf->pair);
+        bool steep = rule.ignore || rule.max_exponent > blow_up->fit.exponent - LEAST_RISE / 2;
+        if (with_old && !rule.ignore) {
+            const Curve old = pooled_curve(hunt, (Target){leaf->pair, false}, evidence->from);
+            steep = curve_grows(&old) &&
+                    fit_curve(&old).exponent > blow_up->fit.exponent - LEAST_RISE / 2;
+        }
+        excused += steep ? leaf->weight[evidence->to] : 0;
+    }
+    return excused > MOVED_PART * blow_up->fit.growing;
+}
+
+/* A cost too small to have had an exponent is held to that of its caller, or of the run. */
+static Fit inherited_fit(const Hunt *hunt, BlowUp *blow_up)
+{
+    const Evidence *evidence = hunt->evidence;
+    g_autoptr(GArray) callers = paths_lasting_callers(evidence, blow_up->target.pair);
+    blow_up->stand_in = paths_root(evidence);
+    Curve curve = curves_of_total(hunt->search->curves[evidence->from]);
+    double exponent = fit_curve(&curve).exponent;
+    if (callers->len > 0) {
+        const PairId caller = g_array_index(callers, Neighbour, 0).pair;
+        curve = curve_of(hunt, (Target){caller, true}, evidence->from);
+        if (curve_grows(&curve)) {
+            blow_up->stand_in = caller;
+            exponent = fit_curve(&curve).exponent;
+        }
+    }
+    return fit_known(exponent);
+}
+
+/* A cost that is flat or faint could hide any power, so it must also have become steeper in plain
+ * terms. Returns the p-value. */
+static double test_from_flat(const Hunt *hunt, BlowUp *blow_up, const Curve *before,
+                             const Curve *after, Fit *reference)
+{
+    Estimate old_rise = curve_rise(before);
+    old_rise.value = 2 * fmax(old_rise.value, 0);
+    old_rise.error *= 2;
+    const double steeper = estimate_p_above(estimate_difference(curve_rise(after), old_rise), 0);
+    const bool flat = reference->exponent < LEAST_RISE && before->cost[0] > 3 * before->error[0];
+    if (steeper < SUSPECT_P)
+        *reference = flat ? fit_known(reference->exponent) : inherited_fit(hunt, blow_up);
+    return steeper;
+}
+
+static Standing unproven(const Hunt *hunt, const Curve *before, const Curve *after)
+{
+    const Evidence *evidence = hunt->evidence;
+    if (fmin(curve_last(before) / evidence->total[evidence->from],
+             curve_last(after) / evidence->total[evidence->to]) < WATCHED_SHARE)
+        return STANDING_CLEAR;
+    return estimate_bound(curve_ratio_slope(before, after), CLEAR_CONFIDENCE) < WHOLE_ORDER
+               ? STANDING_CLEAR
+               : STANDING_LIKELY;
+}
+
+static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
+{
+    const Evidence *evidence = hunt->evidence;
+    const Target target = blow_up->target;
+    const Curve before = pooled_curve(hunt, target, evidence->from);
+    const Curve after = pooled_curve(hunt, target, evidence->to);
+    const Fit fit = fit_curve(&after);
+    Fit reference = fit_curve(&before);
+    double p = 0;
+    if (!curve_grows(&before) || reference.exponent < LEAST_RISE)
+        p = test_from_flat(hunt, blow_up, &before, &after, &reference);
+    else if (!target.inclusive)
+        blow_up->stand_in = hunt->giver[target.pair];
+    p = fmax(p, p_above(&after, &fit, &reference, LOGARITHM));
+    if (p >= SUSPECT_P ||
+        fmin(fit.exponent, blow_up->fit.exponent) < reference.exponent + LEAST_RISE)
+        return unproven(hunt, &before, &after);
+
+    PairId giver;
+    if (target.inclusive &&
+        (has_moved(hunt, target, &giver) || is_excused_by_leaves(hunt, blow_up, true)))
+        return STANDING_CLEAR;
+    /* Removing a cheaper term raises the exponent of what remains. */
+    if (curve_grows(&before) && fit_hides_term(&before, &reference, &fit))
+        return STANDING_LIKELY;
+    if (p >= (fails_anyway(hunt, target) ? NAMING_P : alpha_of(hunt, target)) ||
+        fit_may_be_a_cliff(&after, &fit, reference.exponent + LOGARITHM))
+        return STANDING_UNDECIDED;
+    blow_up->before = reference.exponent;
+    /* Whatever scales the whole curve is no part of the blow-up. */
+    blow_up->base_weight = fmin(fmin(after.cost[0] / before.cost[0], 1),
+                                curve_last(&blow_up->curve) / curve_last(&before) / 2);
+    return STANDING_GREW;
+}
+
+static Standing test_limit(const Hunt *hunt, BlowUp *blow_up, double limit)
+{
+    const Curve *curve = &blow_up->curve;
+    const Fit *fit = &blow_up->fit;
+    if (fit->exponent <= limit + LOGARITHM || !curve_grows(curve)) {
+        const bool watched =
+            curve_last(curve) >= WATCHED_SHARE * hunt->evidence->total[hunt->evidence->to];
+        return watched && fit->exponent > LEAST_RISE && fit->high > limit + WHOLE_ORDER / 2
+                   ? STANDING_LIKELY
+                   : STANDING_CLEAR;
+    }
+    if (blow_up->target.inclusive && is_excused_by_leaves(hunt, blow_up, false))
+        return STANDING_CLEAR;
+    const Fit bound = fit_known(limit);
+    const double p = p_above(curve, fit, &bound, 0);
+    if (p >= alpha_of(hunt, blow_up->target) ||
+        fit_may_be_a_cliff(curve, fit, floor(limit) + LOGARITHM))
+        return p < SUSPECT_P ? STANDING_UNDECIDED : STANDING_LIKELY;
+    blow_up->limit = limit;
+    blow_up->stand_in = NO_ID;
+    return STANDING_GREW;
+}
+
+static bool is_tested(const Evidence *evidence, Target target)
+{
+    const double cost = evidence_cost(evidence, target.pair, evidence->to, target.inclusive);
+    return evidence_is_tested(evidence, target.pair, target.inclusive) &&
+           cost > LEAST_FLOORS * evidence->terms.policy.floor * evidence->total[evidence->to] &&
+           isfinite(standing_threshold(evidence, target.pair, target.inclusive, cost));
+}
+
+static void test_target(const Hunt *hunt, Target target, GArray *found)
+{
+    BlowUpSearch *search = hunt->search;
+    const Evidence *evidence = hunt->evidence;
+    BlowUp blow_up = {.target = target,
+                      .curve = curve_of(hunt, target, evidence->to),
+                      .before = NAN,
+                      .limit = NAN,
+                      .stand_in = NO_ID};
+    blow_up.fit = fit_curve(&blow_up.curve);
+    Standing standing = search->curves[evidence->from] ? test_rise(hunt, &blow_up) : STANDING_CLEAR;
+    const double limit = rule_of(evidence, target.pair).max_exponent;
+    if (standing != STANDING_GREW && evidence->to == SIDE_NEW && !isnan(limit)) {
+        const Standing bounded = test_limit(hunt, &blow_up, limit);
+        standing = MAX(standing, bounded);
+        search->limits_met++;
+    }
+    search->standing = MAX(search->standing, standing);
+    search->suspects |= standing == STANDING_UNDECIDED;
+    if (standing == STANDING_GREW)
+        g_array_append_val(found, blow_up);
+}
+
+GArray *blowups_find(BlowUpSearch *search)
+{
+    const Evidence *evidence = search->evidence;
+    const uint32_t count = evidence->pairing->count;
+    g_autoptr(Moves) moves = moves_new(evidence);
+    g_autofree PairId *giver = g_new(PairId, count + 1);
+    const Hunt hunt = {search, evidence, moves, giver};
+    for (PairId pair = 0; pair < count; pair++)
+        if (!has_moved(&hunt, (Target){pair, false}, &giver[pair]))
+            giver[pair] = NO_ID;
+
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(BlowUp));
+    for (PairId pair = 0; pair < count; pair++)
+        for (int inclusive = 0; inclusive <= 1; inclusive++)
+            if (is_tested(evidence, (Target){pair, inclusive}))
+                test_target(&hunt, (Target){pair, inclusive}, found);
+    return found;
+}

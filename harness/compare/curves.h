@@ -1,0 +1,18 @@
+/* The costs of a measurement at each of its sizes. */
+#pragma once
+
+#include "analyzers/profile/pairing.h"
+#include "harness/compare/exponent.h"
+#include "harness/suite/measurement.h"
+
+typedef struct Curves Curves;
+
+/* Borrows the measurement, and multiplies its costs by `factor`. NULL unless it has sizes. */
+Curves *curves_new(const Measurement *measurement, double factor);
+void curves_free(Curves *curves);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curves, curves_free)
+
+/* `id` is in the measurement's running vector; NO_ID stands for a symbol that it lacks. */
+Curve curves_of_symbol(const Curves *curves, SymbolId id, bool inclusive);
+
+Curve curves_of_total(const Curves *curves);

@@ -1,0 +1,177 @@
+#include "harness/compare/exponent.h"
+
+static const double STEP = 0.025;
+
+/* A constant part must earn its place: with three or four sizes it can mimic almost anything. */
+static const double CONSTANT_PENALTY = 4;
+static const double MOST_CONSTANT = 4; /* times the growing part */
+
+static const double INTERVAL_MISFIT = 3.84;
+static const double CLIFF_MISFIT = 5.4; /* one-sided, 1% */
+static const double CLIFF_HEIGHT_STEP = 1.08;
+static const double GROWS_SIGMAS = 3;
+static const double PROJECTION_STEP = 1.01;
+
+enum {
+    CLIFF_HEIGHTS = 40,     /* up to twentyfold */
+    PROJECTION_STEPS = 1390 /* a millionfold */
+};
+
+void curve_add(Curve *sum, const Curve *curve)
+{
+    for (uint32_t i = 0; i < curve->count; i++) {
+        sum->cost[i] += curve->cost[i];
+        sum->error[i] = hypot(sum->error[i], curve->error[i]);
+    }
+}
+
+double curve_last(const Curve *curve)
+{
+    return curve->cost[curve->count - 1];
+}
+
+Estimate curve_rise(const Curve *curve)
+{
+    return (Estimate){curve_last(curve) - curve->cost[0],
+                      hypot(curve->error[curve->count - 1], curve->error[0]), curve->freedom};
+}
+
+bool curve_grows(const Curve *curve)
+{
+    const Estimate rise = curve_rise(curve);
+    return rise.value > GROWS_SIGMAS * rise.error;
+}
+
+Estimate curve_ratio_slope(const Curve *before, const Curve *after)
+{
+    double x[WORKLOAD_MOST_SIZES];
+    double y[WORKLOAD_MOST_SIZES];
+    double weights[WORKLOAD_MOST_SIZES];
+    for (uint32_t i = 0; i < after->count; i++) {
+        /* No sample at all says only that a cost is small. */
+        const double a = fmax(after->cost[i], after->error[i] / 2);
+        const double b = fmax(before->cost[i], before->error[i] / 2);
+        x[i] = log(after->size[i]);
+        y[i] = log(a / b);
+        weights[i] = pow(hypot(after->error[i] / a, before->error[i] / b), -2);
+    }
+    const Line line = line_through(x, y, weights, after->count);
+    return (Estimate){line.slope, line.slope_error, before->freedom + after->freedom};
+}
+
+typedef struct {
+    double constant;
+    double growing;
+    double squares;
+} Trace;
+
+/* The best trace at one exponent, where growing costs `height` times more from size `cliff` on. */
+static Trace trace(const Curve *curve, double exponent, uint32_t cliff, double height)
+{
+    double x[WORKLOAD_MOST_SIZES];
+    double weights[WORKLOAD_MOST_SIZES];
+    for (uint32_t i = 0; i < curve->count; i++) {
+        x[i] = pow(curve->size[i] / curve->size[curve->count - 1], exponent) /
+               (i < cliff ? height : 1);
+        weights[i] = 1 / (curve->error[i] * curve->error[i]);
+    }
+    const Line pure = line_through_origin(x, curve->cost, weights, curve->count);
+    const Line line = line_through(x, curve->cost, weights, curve->count);
+    if (line.intercept > 0 && line.intercept < MOST_CONSTANT * line.slope &&
+        line.squares + CONSTANT_PENALTY < pure.squares)
+        return (Trace){line.intercept, line.slope, line.squares + CONSTANT_PENALTY};
+    return (Trace){0, pure.slope, pure.squares};
+}
+
+Fit fit_curve(const Curve *curve)
+{
+    Fit fit = {.squares = INFINITY, .low = NAN, .high = NAN};
+    for (uint32_t step = 0; step < EXPONENT_STEPS; step++) {
+        const Trace tried = trace(curve, step * STEP, 0, 1);
+        fit.misfit[step] = tried.squares;
+        if (tried.squares < fit.squares) {
+            fit.exponent = step * STEP;
+            fit.constant = tried.constant;
+            fit.growing = tried.growing;
+            fit.squares = tried.squares;
+        }
+    }
+    /* A curve that is no power law has a less certain exponent than its errors say. */
+    const double residual = fit.squares - (fit.constant > 0 ? CONSTANT_PENALTY : 0);
+    const double dispersion = fmax(1, residual / curve->count);
+    for (uint32_t step = 0; step < EXPONENT_STEPS; step++) {
+        fit.misfit[step] = (fit.misfit[step] - fit.squares) / dispersion;
+        if (fit.misfit[step] <= INTERVAL_MISFIT) {
+            fit.low = fmin(fit.low, step * STEP);
+            fit.high = step * STEP;
+        }
+    }
+    return fit;
+}
+
+Fit fit_known(double exponent)
+{
+    Fit fit = {.exponent = exponent, .low = exponent, .high = exponent};
+    for (uint32_t step = 0; step < EXPONENT_STEPS; step++)
+        fit.misfit[step] = step * STEP < exponent + STEP / 2 ? 0 : INFINITY;
+    return fit;
+}
+
+double fit_sigmas_above(const Fit *fit, const Fit *reference, double margin)
+{
+    const uint32_t ahead = (uint32_t)lround(margin / STEP);
+    double up_to_here = INFINITY;
+    double least = INFINITY;
+    for (uint32_t step = 0; step < EXPONENT_STEPS + ahead; step++) {
+        up_to_here = fmin(up_to_here, fit->misfit[MIN(step, EXPONENT_STEPS - 1U)]);
+        if (step >= ahead)
+            least = fmin(least, up_to_here + reference->misfit[step - ahead]);
+    }
+    return sqrt(least);
+}
+
+bool fit_may_be_a_cliff(const Curve *curve, const Fit *fit, double exponent)
+{
+    for (int below = 0; below * 4 * STEP <= fmax(exponent, 0); below++)
+        for (uint32_t cliff = 1; cliff < curve->count; cliff++)
+            for (int height = 0; height < CLIFF_HEIGHTS; height++)
+                if (trace(curve, exponent - below * 4 * STEP, cliff, pow(CLIFF_HEIGHT_STEP, height))
+                        .squares < fit->squares + CLIFF_MISFIT)
+                    return true;
+    return false;
+}
+
+bool fit_hides_term(const Curve *curve, const Fit *fit, const Fit *term)
+{
+    Curve rest = *curve;
+    for (uint32_t i = 0; i < curve->count; i++)
+        rest.cost[i] -=
+            term->growing * pow(curve->size[i] / curve->size[curve->count - 1], term->exponent);
+    const double lower = fmax(round(term->exponent) - 1, 0);
+    const double with = trace(&rest, lower, 0, 1).squares;
+    return curve_last(&rest) > 0 && with < fit->squares + INTERVAL_MISFIT &&
+           with + INTERVAL_MISFIT < trace(curve, lower, 0, 1).squares;
+}
+
+static double projected(const Fit *fit, double multiple)
+{
+    return fit->constant + fit->growing * pow(multiple, fit->exponent);
+}
+
+double fit_half_of_run(const Curve *curve, const Fit *fit, const Curve *total)
+{
+    Curve rest = *total;
+    for (uint32_t i = 0; i < curve->count; i++)
+        rest.cost[i] = fmax(rest.cost[i] - curve->cost[i], 0);
+    const Fit others = fit_curve(&rest);
+    for (int step = 0; step < PROJECTION_STEPS; step++) {
+        const double multiple = pow(PROJECTION_STEP, step);
+        if (projected(fit, multiple) < projected(&others, multiple))
+            continue;
+        /* More than two digits would be a pretence. */
+        const double size = multiple * curve->size[curve->count - 1];
+        const double digit = pow(10, fmax(floor(log10(size)) - 1, 0));
+        return step > 0 ? round(size / digit) * digit : NAN;
+    }
+    return NAN;
+}

@@ -1,0 +1,228 @@
+#include "harness/compare/scaling.h"
+
+#include "harness/compare/blowups.h"
+#include "harness/compare/findings.h"
+#include "harness/compare/method.h"
+#include "harness/compare/rules.h"
+
+/* How far a caller's exponent may fall short of a blow-up's, and the caller still be all of it. */
+static const double SAME_ORDER = 0.35;
+
+static bool is_on_stack(const StackWalk *walk, Target target)
+{
+    for (uint32_t level = 0; level < (target.inclusive ? walk->stack->depth : 1); level++)
+        if (stack_walk_pair(walk, level) == target.pair)
+            return true;
+    return false;
+}
+
+/* Whether, on the later side, most of the cost of `part` is also the cost of `whole`. */
+static bool is_within(const Evidence *evidence, Target part, Target whole)
+{
+    double balance = 0;
+    for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);)
+        if (walk.side == evidence->to && is_on_stack(&walk, part))
+            balance += is_on_stack(&walk, whole) ? walk.weight : -walk.weight;
+    return balance > 0;
+}
+
+/* Whether a cost is a part of a blow-up, or a caller's that holds it. */
+static bool is_explained(const Evidence *evidence, const GArray *covers, Target target)
+{
+    for (guint i = 0; i < covers->len; i++) {
+        const Target cover = g_array_index(covers, Target, i);
+        if (is_within(evidence, target, cover) ||
+            (target.inclusive && is_within(evidence, cover, target)))
+            return true;
+    }
+    return false;
+}
+
+/* A blow-up covers its own cost, and all beneath it or its caller where that is as steep. */
+static void add_covers(const BlowUpSearch *search, const Evidence *blaming, const BlowUp *blow_up,
+                       GArray *covers)
+{
+    g_array_append_val(covers, blow_up->target);
+    g_autoptr(GArray) steps = paths_blame(blaming, blow_up->target, NULL);
+    for (guint i = 0; i < MIN(steps->len, 2U); i++) {
+        const Target cover = {g_array_index(steps, Step, i).pair, true};
+        const SymbolPair *pair = &blaming->pairing->pairs[cover.pair];
+        const Curve curve =
+            curves_of_symbol(search->curves[blaming->to], pair->id[blaming->to], true);
+        if (!g_str_equal(pair->symbol->name, "main") &&
+            fit_curve(&curve).exponent > blow_up->fit.exponent - SAME_ORDER)
+            g_array_append_val(covers, cover);
+    }
+}
+
+static void add_finding(Comparison *comparison, const BlowUpSearch *search, const Evidence *blaming,
+                        const BlowUp *blow_up)
+{
+    const bool worse = blaming->to == SIDE_NEW;
+    const Fit *fit = &blow_up->fit;
+    Finding *finding =
+        findings_add_symbol(comparison, blaming, blow_up->target,
+                            worse ? FINDING_REGRESSION : FINDING_IMPROVEMENT, METRIC_GROWTH);
+    finding->cost = CHANGE_UNKNOWN;
+    finding->cost.base = worse ? blow_up->before : fit->exponent;
+    finding->cost.new_value = worse ? fit->exponent : blow_up->before;
+    finding->growth.size = blow_up->curve.size[blow_up->curve.count - 1];
+    if (!search->curves[SIDE_BASE])
+        finding->base_share = NAN;
+    if (!worse)
+        return;
+    const Curve total = curves_of_total(search->curves[SIDE_NEW]);
+    finding->growth.low = fit->low;
+    finding->growth.high = fit->high;
+    finding->growth.limit = blow_up->limit;
+    finding->growth.half_of_run_at = fit_half_of_run(&blow_up->curve, fit, &total);
+    if (blow_up->stand_in == NO_ID)
+        return;
+    g_free(finding->detail);
+    finding->detail =
+        g_strdup_printf("the old exponent is that of %s",
+                        blow_up->stand_in == paths_root(blaming)
+                            ? "the whole run"
+                            : blaming->pairing->pairs[blow_up->stand_in].symbol->name);
+}
+
+/* Leaves first, the dearest of them first; then the innermost callers. */
+static int most_telling_first(gconstpointer left, gconstpointer right)
+{
+    const BlowUp *a = left;
+    const BlowUp *b = right;
+    if (a->target.inclusive != b->target.inclusive)
+        return a->target.inclusive ? 1 : -1;
+    const double gap = curve_last(&b->curve) - curve_last(&a->curve);
+    return ((gap > 0) - (gap < 0)) * (a->target.inclusive ? -1 : 1);
+}
+
+/* `explained`: how much of the total's change at the largest size the blow-ups account for. */
+static void remove_echoes(Comparison *comparison, const Evidence *evidence, const GArray *covers,
+                          double explained)
+{
+    const FindingKind kind = evidence->to == SIDE_NEW ? FINDING_REGRESSION : FINDING_IMPROVEMENT;
+    const double change = evidence->total[evidence->to] - evidence->total[evidence->from];
+    for (guint i = comparison->findings->len; covers->len > 0 && i-- > 0;) {
+        const Finding *finding = comparison->findings->pdata[i];
+        const Target target = {finding->pair, finding->inclusive};
+        if (finding->metric != METRIC_CPU || finding->kind < kind)
+            continue;
+        if (finding->pair == NO_ID ? finding->kind == kind && explained > change / 2
+                                   : is_explained(evidence, covers, target))
+            g_ptr_array_remove_index(comparison->findings, i);
+    }
+}
+
+static void report_blow_ups(Comparison *comparison, BlowUpSearch *search)
+{
+    const Evidence *evidence = search->evidence;
+    g_autoptr(GArray) found = blowups_find(search);
+    g_autoptr(GArray) covers = g_array_new(FALSE, FALSE, sizeof(Target));
+    g_array_sort(found, most_telling_first);
+    double explained = 0;
+    for (guint i = 0; i < found->len; i++) {
+        const BlowUp *blow_up = &g_array_index(found, BlowUp, i);
+        if (is_explained(evidence, covers, blow_up->target))
+            continue;
+        Evidence blaming = *evidence;
+        blaming.factor[evidence->from] *= blow_up->base_weight;
+        add_finding(comparison, search, &blaming, blow_up);
+        add_covers(search, &blaming, blow_up, covers);
+        explained += evidence_difference(evidence, blow_up->target.pair, blow_up->target.inclusive);
+    }
+    remove_echoes(comparison, evidence, covers, explained);
+}
+
+static bool have_the_same_sizes(const Curves *a, const Curves *b)
+{
+    const Curve first = curves_of_total(a);
+    const Curve second = curves_of_total(b);
+    bool same = first.count == second.count;
+    for (uint32_t i = 0; same && i < first.count; i++)
+        same = first.size[i] == second.size[i];
+    return same;
+}
+
+static void note_growth(Comparison *comparison, const Curves *curves)
+{
+    const Curve total = curves_of_total(curves);
+    if (!curve_grows(&total) && !comparison->per_operation)
+        notes_add(comparison->notes, "The run hardly grows with N. If it should, raise the sizes "
+                                     "in `scale`, or spread them further.");
+}
+
+Outlook scaling_judge(Comparison *comparison, const Question *question, const Evidence *evidence,
+                      double alpha)
+{
+    g_autoptr(Curves) before = curves_new(question->base, evidence->factor[SIDE_BASE]);
+    g_autoptr(Curves) after = curves_new(question->new_side, evidence->factor[SIDE_NEW]);
+    const bool both = before && after && have_the_same_sizes(before, after);
+    if (!both && (before || after) && question->base)
+        notes_add(comparison->notes, "Growth with N is not compared, because only one side was "
+                                     "measured at the sizes in `scale`.");
+    if (!after)
+        return (Outlook){STANDING_CLEAR, false};
+    BlowUpSearch search = {
+        evidence, {both ? before : NULL, after}, alpha, .comparison = comparison};
+    report_blow_ups(comparison, &search);
+    note_growth(comparison, after);
+    if (!question->base && search.limits_met == 0)
+        comparison->reason = g_strdup("There is no baseline, and no function that a `max_exponent` "
+                                      "bounds has enough of the run to be judged.");
+    if (both && !question->interim && evidence->terms.method != METHOD_SHARES) {
+        g_autoptr(Evidence) backwards = evidence_new(evidence->pairing, &evidence->terms, SIDE_NEW);
+        BlowUpSearch gains = {backwards, {before, after}, alpha, .comparison = comparison};
+        report_blow_ups(comparison, &gains);
+    }
+    return (Outlook){search.standing, search.suspects};
+}
+
+static char *doubt_of_limits(const Measurement *measured, Standing standing)
+{
+    g_autofree char *flaw = method_baseline_flaw(measured);
+    if (flaw)
+        return g_strdup_printf("The profile %s", flaw);
+    return standing == STANDING_UNDECIDED
+               ? g_strdup("A function may be over its `max_exponent`, or may only fall out of a "
+                          "cache. Measure for longer, or at more sizes.")
+               : NULL;
+}
+
+Comparison *scaling_judge_limits(const Question *question, Outlook *outlook)
+{
+    const CostVector *costs = question->new_side->running;
+    Comparison *comparison = comparison_new();
+    comparison->method = costs->table->exact ? METHOD_EXACT : METHOD_STORED;
+    comparison->unit = g_strdup(costs->table->unit);
+    comparison->per_operation = costs_mean_run(costs).operations > 0;
+    const Terms terms = {.method = comparison->method,
+                         .policy = policy_settled(&question->policy, costs->table->exact),
+                         .alpha = question->alpha,
+                         .machine_factor = 1};
+    g_autoptr(Pairing) pairing = pairing_new(costs, costs);
+    g_autoptr(Evidence) evidence = evidence_new(pairing, &terms, SIDE_BASE);
+    Outlook seen = scaling_judge(comparison, question, evidence, question->alpha);
+    rules_note_unmatched(&question->policy, pairing, comparison);
+    if (comparison->findings->len > 0) {
+        comparison->verdict = VERDICT_REGRESSION;
+    } else {
+        if (!comparison->reason)
+            comparison->reason = doubt_of_limits(question->new_side, seen.standing);
+        comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+        if (comparison->reason)
+            seen.standing = MAX(seen.standing, STANDING_LIKELY);
+    }
+    if (outlook)
+        *outlook = seen;
+    return comparison;
+}
+
+bool scaling_has_limits(const Workload *workload)
+{
+    const GArray *rules = workload->policy.rules;
+    for (guint i = 0; rules && i < rules->len; i++)
+        if (!isnan(g_array_index(rules, SymbolRule, i).max_exponent))
+            return true;
+    return false;
+}
