@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: ci/demo.sh HOTGATE
-# Stores a baseline of the healthy allocator, checks it, then checks the regressed one.
+# Stores a baseline of the healthy allocator, checks it, then checks the regressed one. The second
+# act catches the same change by its growth, at sizes where it is still cheap.
 set -euo pipefail
 hotgate=$(realpath "$1")
 programs=$(realpath "$(dirname "$0")/../build/workloads")
@@ -25,7 +26,17 @@ step() {
 cp "$programs/extent-alloc" alloc
 step 0 "Describe the workload: an extent allocator that searches from a hint." \
     add extent-alloc -- ./alloc --extents 20000
-step 0 "Store its baseline." update extent-alloc --time 6
-step 0 "Unchanged, it passes." check --time 10
+step 0 "Store its baseline." update extent-alloc --time 4
+step 0 "Unchanged, it passes." check --time 8
 cp "$programs/extent-alloc-regressed" alloc
-step 1 "This build walks the whole free-space tree on each allocation." check --time 6
+step 1 "This build walks the whole free-space tree on each allocation." check --time 4
+
+cp "$programs/extent-alloc" alloc
+cat >workloads/small.json <<'END'
+{"command": ["./alloc", "--extents", "{N}"], "scale": {"N": [200, 400, 800, 1600]}}
+END
+printf '\n# Second act: the healthy build again, on tests too small to hurt.\n$ cat workloads/small.json\n'
+cat workloads/small.json
+step 0 "Store how its costs grow with N." update small --time 4
+cp "$programs/extent-alloc-regressed" alloc
+step 1 "The walk is still cheap, but its exponent gives it away." check small --time 6

@@ -34,9 +34,10 @@ PROGRAMS = (
 class Command:
     binary: Path
     arguments: tuple[str, ...] = ()
+    sizes: tuple[int, ...] = ()  # of `scale`; the size is the last argument
 
     def words(self) -> list[str]:
-        return [str(self.binary), *self.arguments]
+        return [str(self.binary), *self.arguments, *map(str, self.sizes[-1:])]
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,19 @@ def program_cases(program: Program, mode: Mode) -> Iterator[Case]:
             yield Case(f"rebuild-{rebuild}-{debug}", program.name, mode, base, new)
 
 
+def growth_cases(mode: Mode) -> Iterator[Case]:
+    def scaled(kind: str) -> Command:
+        return Command(BUILD / "accuracy/scaled", (kind,), (20000, 40000, 80000, 160000))
+
+    base, new = scaled("linear"), scaled("quadratic")
+    yield Case("growth-quadratic", "records", mode, base, new, True, "search_records")
+    sizes = (2500, 5000, 10000, 20000)
+    allocator = Command(BUILD / "workloads/extent-alloc", ("--extents",), sizes)
+    unchanged = {"sort": scaled("sort"), "hash": scaled("hash"), "allocator": allocator}
+    for name, command in unchanged.items():
+        yield Case("growth-unchanged", name, mode, command, command)
+
+
 def all_cases() -> Iterator[Case]:
     for mode in (Mode.INTERLEAVED, Mode.STORED):
         for program in PROGRAMS:
@@ -86,3 +100,4 @@ def all_cases() -> Iterator[Case]:
     regressed = Command(BUILD / "workloads/extent-alloc-regressed")
     for mode in Mode:
         yield Case("blow-up", "allocator", mode, healthy, regressed, True, "rb_next")
+        yield from growth_cases(mode)

@@ -35,7 +35,11 @@ build/accuracy/neighbour: $(ACCURACY_SOURCE)/neighbour.c workloads/common/worklo
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -o $@ $<
 
-accuracy-programs: $(ACCURACY_BINARIES) build/accuracy/neighbour workloads
+build/accuracy/scaled: $(ACCURACY_SOURCE)/scaled.c workloads/common/workload.h
+	@mkdir -p $(@D)
+	@$(CC) $(PROGRAM_FLAGS) -g -o $@ $<
+
+accuracy-programs: $(ACCURACY_BINARIES) build/accuracy/scaled build/accuracy/neighbour workloads
 
 accuracy:
 	@ci/install-deps.sh build accuracy

@@ -60,6 +60,13 @@ class Trial:
 
 
 def install(project: Path, command: Command) -> None:
+    workload: dict[str, Any] = dict(WORKLOAD)
+    if command.sizes:
+        # Against another machine's baseline, only `pass_on_shares` lets "no alarm" be a pass.
+        workload.update(scale={"N": command.sizes}, pass_on_shares=True)
+        workload["command"] += " {N}"
+    (project / "workloads").mkdir(exist_ok=True)
+    (project / "workloads/trial.json").write_text(json.dumps(workload))
     (project / "program").unlink(missing_ok=True)
     (project / "program").symlink_to(command.binary)
     (project / "knobs").write_text(" ".join(command.arguments) + "\n")
@@ -68,8 +75,6 @@ def install(project: Path, command: Command) -> None:
 def record_baseline(settings: Settings, command: Command, scratch: Path) -> Baseline:
     """A failed update is not raised: each check that follows it counts as wrong."""
     project = Path(tempfile.mkdtemp(dir=scratch))
-    (project / "workloads").mkdir()
-    (project / "workloads/trial.json").write_text(json.dumps(WORKLOAD))
     install(project, command)
     update = settings.run(project, "update")
     times = peer.time_for(command, settings.budget / 2) if settings.with_peer else []
@@ -83,8 +88,19 @@ def relabel_as_foreign(project: Path) -> None:
         path.unlink()
 
 
+def commit_all(folder: Path) -> None:
+    identity = ["-c", "user.name=trial", "-c", "user.email=trial@example.invalid"]
+    for words in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Base"]):
+        subprocess.run(["git", *words], cwd=folder, capture_output=True, text=True, check=True)
+
+
 def prepare(case: Case, baseline: Baseline | None, folder: Path) -> list[str]:
     """Lays out the folder and returns hotgate's arguments."""
+    if baseline is None and case.base.sizes:
+        install(folder, case.base)
+        commit_all(folder)
+        install(folder, case.new)
+        return ["check", "--against", "HEAD"]
     if baseline is None:
         return ["ab", shlex.join(case.base.words()), shlex.join(case.new.words())]
     shutil.copytree(baseline.project, folder, symlinks=True, dirs_exist_ok=True)

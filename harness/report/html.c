@@ -114,6 +114,7 @@ static json_t *workload_json(const WorkloadResult *workload, const char *root, u
                              words.next_reason, "nextCommand", words.next_command);
     put(json, "output", sentences(words.output));
     put(json, "remarks", sentences(words.remarks));
+    put(json, "growth", html_growth_json(workload));
     add_views_and_findings(json, workload, root, budget);
     return json;
 }

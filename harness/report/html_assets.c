@@ -8,4 +8,4 @@
 EMBED(HTML_PAGE, ASSET("page.html"));
 EMBED(HTML_STYLE, ASSET("style.css"));
 EMBED(HTML_SCRIPT, ASSET("common.js") ASSET("tree.js") ASSET("flame.js") ASSET("strips.js")
-                       ASSET("table.js") ASSET("page.js"));
+                       ASSET("growth.js") ASSET("table.js") ASSET("page.js"));

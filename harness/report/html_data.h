@@ -28,3 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HtmlSources, html_sources_free)
 
 /* The lines around a place and around its function's costliest lines; null without a source. */
 json_t *html_sources_excerpt(const HtmlSources *sources, const Place *place, bool inclusive);
+
+/* The plots of cost against N; null for a workload without sizes. */
+json_t *html_growth_json(const WorkloadResult *workload);

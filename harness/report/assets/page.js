@@ -107,7 +107,7 @@ function showWorkload(main, workload) {
     element("header.row", badge(workload.label), element("h1", workload.name), element("span.total", workload.total),
       element("span.faint.push", [workload.effort, workload.against].filter(Boolean).join(", ")),
       views.every(Boolean) && states.node),
-    verdictCard(workload, buttons) || "", details);
+    verdictCard(workload, buttons) || "", growthCard(workload.growth) || "", details);
 
   /** @param {number} wanted running or waiting @param {number} index of a finding, or -1 */
   function show(wanted, index) {

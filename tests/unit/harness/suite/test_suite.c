@@ -165,7 +165,7 @@ static void the_schema_has_the_same_keys(void **state)
     g_auto(GStrv) keys = g_strsplit(strstr(error->message, " are ") + strlen(" are "), ", ", -1);
     for (char **key = keys; *key; key++)
         assert_true(json_object_get(properties, *key));
-    assert_int_equal(json_object_size(properties), g_strv_length(keys) - 1);
+    assert_int_equal(json_object_size(properties), g_strv_length(keys));
 }
 
 int main(void)
