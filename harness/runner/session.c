@@ -42,13 +42,20 @@ static uint32_t usable_cpu_count(void)
                                                          : g_get_num_processors();
 }
 
+static Profile *profile_at(const Session *session, uint32_t subject, uint32_t size)
+{
+    const Subject *owner = &session->subjects[subject];
+    return size + 1 < session->size_count ? owner->smaller->pdata[size] : owner->profile;
+}
+
 static bool open_collectors(Session *session, const Sampling *sampling, GError **error)
 {
     const Sampler *sampler = sampler_find(sampling->sampler, error);
     if (!sampler)
         return false;
-    for (guint subject = 0; subject < session->recorders->len; subject++)
-        session->subjects[subject].profile->exact = sampler->exact;
+    for (guint index = 0; index < session->recorders->len; index++)
+        profile_at(session, index / session->size_count, index % session->size_count)->exact =
+            sampler->exact;
     OpenCollector *next = session->collectors;
     for (uint32_t i = 0; i < MOST_COLLECTORS && sampler->collectors[i]; i++) {
         GError *failure = NULL;
@@ -147,10 +154,8 @@ static Attempt attempt_begin(Session *session, uint32_t subject, uint32_t size)
     recorder_forget_processes(recorder);
     return (Attempt){.session = session,
                      .trial = {.workload = owner->workload,
-                               .root = session->subjects[subject].root,
-                               .profile = size + 1 < session->size_count
-                                              ? owner->smaller->pdata[size]
-                                              : owner->profile,
+                               .root = owner->root,
+                               .profile = profile_at(session, subject, size),
                                .recorder = recorder,
                                .own_pids = session->own_pids,
                                .cpu_count = session->cpu_count,
