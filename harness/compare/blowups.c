@@ -112,23 +112,54 @@ static bool is_excused_by_leaves(const Hunt *hunt, const BlowUp *blow_up, bool w
     return excused > MOVED_PART * blow_up->fit.growing;
 }
 
+static bool is_vague(const Fit *fit)
+{
+    return fit->high - fit->low > LEAST_RISE;
+}
+
 /* A cost too small to have had an exponent is held to that of its caller, or of the run. */
-static Fit inherited_fit(const Hunt *hunt, BlowUp *blow_up)
+static Fit inherited_fit(const Hunt *hunt, Target target, PairId *owner)
 {
     const Evidence *evidence = hunt->evidence;
-    g_autoptr(GArray) callers = paths_lasting_callers(evidence, blow_up->target.pair);
-    blow_up->stand_in = paths_root(evidence);
-    Curve curve = curves_of_total(hunt->search->curves[evidence->from]);
-    double exponent = fit_curve(&curve).exponent;
-    if (callers->len > 0) {
-        const PairId caller = g_array_index(callers, Neighbour, 0).pair;
-        curve = curve_of(hunt, (Target){caller, true}, evidence->from);
-        if (curve_grows(&curve)) {
-            blow_up->stand_in = caller;
-            exponent = fit_curve(&curve).exponent;
-        }
+    g_autoptr(GArray) callers = paths_lasting_callers(evidence, target.pair);
+    *owner = callers->len > 0 ? g_array_index(callers, Neighbour, 0).pair : paths_root(evidence);
+    Curve curve = curve_of(hunt, (Target){*owner, true}, evidence->from);
+    Fit fit = fit_curve(&curve);
+    if (!curve_grows(&curve) || is_vague(&fit)) {
+        *owner = paths_root(evidence);
+        curve = curves_of_total(hunt->search->curves[evidence->from]);
+        fit = fit_curve(&curve);
     }
-    return fit_known(exponent);
+    return fit_known(fit.exponent);
+}
+
+/* A cost that fails anyway, and was small, is taken to have grown like its caller if it may have.
+ */
+static void sharpen(const Hunt *hunt, BlowUp *blow_up, Fit *reference)
+{
+    if (!is_vague(reference) || !fails_anyway(hunt, blow_up->target))
+        return;
+    PairId owner;
+    const Fit inherited = inherited_fit(hunt, blow_up->target, &owner);
+    if (fit_sigmas_above(reference, &inherited, LOGARITHM) < 2 &&
+        inherited.exponent >= reference->low) {
+        *reference = inherited;
+        blow_up->stand_in = owner;
+    }
+}
+
+/* Falling out of a cache gradually makes no size cheaper than it was. */
+static bool may_be_a_cache(const Hunt *hunt, const Curve *before, const Curve *after,
+                           const Fit *fit, double exponent)
+{
+    const Evidence *evidence = hunt->evidence;
+    double was = before->cost[0];
+    if (evidence->terms.method == METHOD_SHARES)
+        was *= curves_of_total(hunt->search->curves[evidence->to]).cost[0] /
+               curves_of_total(hunt->search->curves[evidence->from]).cost[0];
+    return evidence->terms.method != METHOD_EXACT &&
+           (fit_may_be_a_cliff(after, fit, exponent + LOGARITHM) ||
+            (after->cost[0] > was / 2 && fit_may_be_a_slide(after, fit, exponent)));
 }
 
 /* A cost that is flat or faint could hide any power, so it must also have become steeper in plain
@@ -142,7 +173,8 @@ static double test_from_flat(const Hunt *hunt, BlowUp *blow_up, const Curve *bef
     const double steeper = estimate_p_above(estimate_difference(curve_rise(after), old_rise), 0);
     const bool flat = reference->exponent < LEAST_RISE && before->cost[0] > 3 * before->error[0];
     if (steeper < SUSPECT_P)
-        *reference = flat ? fit_known(reference->exponent) : inherited_fit(hunt, blow_up);
+        *reference = flat ? fit_known(reference->exponent)
+                          : inherited_fit(hunt, blow_up->target, &blow_up->stand_in);
     return steeper;
 }
 
@@ -168,8 +200,10 @@ static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
     double p = 0;
     if (!curve_grows(&before) || reference.exponent < LEAST_RISE)
         p = test_from_flat(hunt, blow_up, &before, &after, &reference);
-    else if (!target.inclusive)
+    else if (!target.inclusive && hunt->giver[target.pair] != NO_ID)
         blow_up->stand_in = hunt->giver[target.pair];
+    else
+        sharpen(hunt, blow_up, &reference);
     p = fmax(p, p_above(&after, &fit, &reference, LOGARITHM));
     if (p >= SUSPECT_P ||
         fmin(fit.exponent, blow_up->fit.exponent) < reference.exponent + LEAST_RISE)
@@ -183,7 +217,7 @@ static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
     if (curve_grows(&before) && fit_hides_term(&before, &reference, &fit))
         return STANDING_LIKELY;
     if (p >= (fails_anyway(hunt, target) ? NAMING_P : alpha_of(hunt, target)) ||
-        fit_may_be_a_cliff(&after, &fit, reference.exponent + LOGARITHM))
+        may_be_a_cache(hunt, &before, &after, &fit, reference.exponent))
         return STANDING_UNDECIDED;
     blow_up->before = reference.exponent;
     /* Whatever scales the whole curve is no part of the blow-up. */
@@ -208,7 +242,8 @@ static Standing test_limit(const Hunt *hunt, BlowUp *blow_up, double limit)
     const Fit bound = fit_known(limit);
     const double p = p_above(curve, fit, &bound, 0);
     if (p >= alpha_of(hunt, blow_up->target) ||
-        fit_may_be_a_cliff(curve, fit, floor(limit) + LOGARITHM))
+        fit_may_be_a_cliff(curve, fit, floor(limit) + LOGARITHM) ||
+        fit_may_be_a_slide(curve, fit, floor(limit)))
         return p < SUSPECT_P ? STANDING_UNDECIDED : STANDING_LIKELY;
     blow_up->limit = limit;
     blow_up->stand_in = NO_ID;
@@ -241,7 +276,11 @@ static void test_target(const Hunt *hunt, Target target, GArray *found)
         search->limits_met++;
     }
     search->standing = MAX(search->standing, standing);
-    search->suspects |= standing == STANDING_UNDECIDED;
+    if (standing == STANDING_UNDECIDED) {
+        search->suspects = true;
+        if (!target.inclusive && !fails_anyway(hunt, target))
+            search->unproven = evidence->pairing->pairs[target.pair].symbol;
+    }
     if (standing == STANDING_GREW)
         g_array_append_val(found, blow_up);
 }

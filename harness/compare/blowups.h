@@ -24,8 +24,9 @@ typedef struct {
 
     /* Results. */
     Standing standing;
-    bool suspects;       /* more runs may prove one */
-    uint32_t limits_met; /* how many costs were held against a max_exponent */
+    bool suspects;          /* more runs may prove one */
+    const Symbol *unproven; /* a suspect that no finding names; or NULL */
+    uint32_t limits_met;    /* how many costs were held against a max_exponent */
 } BlowUpSearch;
 
 /* Returns an array of BlowUp, in which one cause may show many times. */

@@ -8,12 +8,14 @@ static const double MOST_CONSTANT = 4; /* times the growing part */
 
 static const double INTERVAL_MISFIT = 3.84;
 static const double CLIFF_MISFIT = 5.4; /* one-sided, 1% */
-static const double CLIFF_HEIGHT_STEP = 1.08;
+static const double PRICE_STEP = 1.08;
+static const double MOST_CLIFF = 19;
+static const double MOST_SLIDE = 5; /* a longer one could pass for a square */
 static const double GROWS_SIGMAS = 3;
 static const double PROJECTION_STEP = 1.01;
 
 enum {
-    CLIFF_HEIGHTS = 40,     /* up to twentyfold */
+    CAPACITIES = 16,
     PROJECTION_STEPS = 1390 /* a millionfold */
 };
 
@@ -65,14 +67,31 @@ typedef struct {
     double squares;
 } Trace;
 
-/* The best trace at one exponent, where growing costs `height` times more from size `cliff` on. */
-static Trace trace(const Curve *curve, double exponent, uint32_t cliff, double height)
+/* How the price of a step of the work depends on N, apart from any exponent. */
+typedef struct {
+    double capacity; /* the largest N that fits in a cache */
+    double penalty;  /* what a miss adds to the price */
+    bool sudden;     /* beyond the capacity every step misses, not only those on the excess */
+} Cache;
+
+static const Cache NO_CACHE = {0};
+
+static double price(Cache cache, double size)
 {
+    return size <= cache.capacity
+               ? 1
+               : 1 + cache.penalty * (cache.sudden ? 1 : 1 - cache.capacity / size);
+}
+
+/* The best trace at one exponent. */
+static Trace trace(const Curve *curve, double exponent, Cache cache)
+{
+    const double largest = curve->size[curve->count - 1];
     double x[WORKLOAD_MOST_SIZES];
     double weights[WORKLOAD_MOST_SIZES];
     for (uint32_t i = 0; i < curve->count; i++) {
-        x[i] = pow(curve->size[i] / curve->size[curve->count - 1], exponent) /
-               (i < cliff ? height : 1);
+        x[i] = pow(curve->size[i] / largest, exponent) * price(cache, curve->size[i]) /
+               price(cache, largest);
         weights[i] = 1 / (curve->error[i] * curve->error[i]);
     }
     const Line pure = line_through_origin(x, curve->cost, weights, curve->count);
@@ -87,7 +106,7 @@ Fit fit_curve(const Curve *curve)
 {
     Fit fit = {.squares = INFINITY, .low = NAN, .high = NAN};
     for (uint32_t step = 0; step < EXPONENT_STEPS; step++) {
-        const Trace tried = trace(curve, step * STEP, 0, 1);
+        const Trace tried = trace(curve, step * STEP, NO_CACHE);
         fit.misfit[step] = tried.squares;
         if (tried.squares < fit.squares) {
             fit.exponent = step * STEP;
@@ -130,14 +149,33 @@ double fit_sigmas_above(const Fit *fit, const Fit *reference, double margin)
     return sqrt(least);
 }
 
+static bool cache_explains(const Curve *curve, const Fit *fit, double exponent, Cache cache,
+                           double most_penalty)
+{
+    for (int height = 0; (cache.penalty = pow(PRICE_STEP, height) - 1) <= most_penalty; height++)
+        for (int below = 0; below * 4 * STEP <= exponent; below++)
+            if (trace(curve, exponent - below * 4 * STEP, cache).squares <
+                fit->squares + CLIFF_MISFIT)
+                return true;
+    return false;
+}
+
 bool fit_may_be_a_cliff(const Curve *curve, const Fit *fit, double exponent)
 {
-    for (int below = 0; below * 4 * STEP <= fmax(exponent, 0); below++)
-        for (uint32_t cliff = 1; cliff < curve->count; cliff++)
-            for (int height = 0; height < CLIFF_HEIGHTS; height++)
-                if (trace(curve, exponent - below * 4 * STEP, cliff, pow(CLIFF_HEIGHT_STEP, height))
-                        .squares < fit->squares + CLIFF_MISFIT)
-                    return true;
+    for (uint32_t i = 0; i + 1 < curve->count; i++)
+        if (cache_explains(curve, fit, exponent, (Cache){curve->size[i], 0, true}, MOST_CLIFF))
+            return true;
+    return false;
+}
+
+bool fit_may_be_a_slide(const Curve *curve, const Fit *fit, double exponent)
+{
+    const double span = curve->size[curve->count - 1] / curve->size[0];
+    for (int i = 0; i < CAPACITIES; i++) {
+        const Cache cache = {curve->size[0] * pow(span, (double)i / CAPACITIES), 0, false};
+        if (cache_explains(curve, fit, exponent, cache, MOST_SLIDE))
+            return true;
+    }
     return false;
 }
 
@@ -148,9 +186,9 @@ bool fit_hides_term(const Curve *curve, const Fit *fit, const Fit *term)
         rest.cost[i] -=
             term->growing * pow(curve->size[i] / curve->size[curve->count - 1], term->exponent);
     const double lower = fmax(round(term->exponent) - 1, 0);
-    const double with = trace(&rest, lower, 0, 1).squares;
+    const double with = trace(&rest, lower, NO_CACHE).squares;
     return curve_last(&rest) > 0 && with < fit->squares + INTERVAL_MISFIT &&
-           with + INTERVAL_MISFIT < trace(curve, lower, 0, 1).squares;
+           with + INTERVAL_MISFIT < trace(curve, lower, NO_CACHE).squares;
 }
 
 static double projected(const Fit *fit, double multiple)

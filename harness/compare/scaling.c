@@ -167,6 +167,11 @@ Outlook scaling_judge(Comparison *comparison, const Question *question, const Ev
         evidence, {both ? before : NULL, after}, alpha, .comparison = comparison};
     report_blow_ups(comparison, &search);
     note_growth(comparison, after);
+    if (search.unproven && search.standing != STANDING_GREW)
+        notes_add(comparison->notes,
+                  "%s may grow too steeply with N, but noise or a cache could explain it. More "
+                  "runs or more sizes would tell.",
+                  search.unproven->name);
     if (!question->base && search.limits_met == 0)
         comparison->reason = g_strdup("There is no baseline, and no function that a `max_exponent` "
                                       "bounds has enough of the run to be judged.");

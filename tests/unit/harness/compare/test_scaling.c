@@ -151,6 +151,7 @@ static void caches_logarithms_and_gains_are_no_blow_ups(void **state)
     const Part *const linear = PROGRAM({"main;f", LINEAR(16)});
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 8, 80}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 32, 70}}));
+    assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 16, 48}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 16, 34, 70}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {11, 24, 52, 112}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", LINEAR(16)}, {"main;g", LINEAR(16)}));
