@@ -1,4 +1,4 @@
-/* Builds and searches the AddressSpace of formats.h. */
+/* Builds the AddressSpace of formats.h. */
 #pragma once
 
 #include "analyzers/formats/formats.h"
@@ -11,6 +11,3 @@ AddressSpace *address_spaces_add(GPtrArray *spaces, int32_t pid, uint32_t execs)
 
 /* Replaces whatever was mapped in the region's range. Its `path` is ignored. */
 void address_space_map(AddressSpace *space, MappedRegion region, Span path);
-
-/* NULL where nothing is mapped. */
-const MappedRegion *address_space_find(const AddressSpace *space, uint64_t address);

@@ -1,6 +1,7 @@
 /* Reads a profile of any format, recognised by its content. */
 #pragma once
 
+#include "analyzers/base/extents.h"
 #include "analyzers/profile/profile.h"
 
 /* Each may be NULL. */
@@ -20,11 +21,9 @@ Profile *formats_read_runs(const char *path, const ReadOptions *options, GError 
 
 /* A file, or part of one, in a process's memory. */
 typedef struct {
-    uint64_t start;
-    uint64_t length;
-    uint64_t offset; /* in the file */
+    Extent extent;
     char permissions[5];
-    char *path;
+    const char *path;
 } MappedRegion;
 
 /* What one process had mapped between two execs. */
@@ -34,6 +33,7 @@ typedef struct {
     char *program;   /* the first file that was mapped */
     uint64_t base;   /* where the program starts */
     GArray *regions; /* MappedRegion, in order of address, without overlaps */
+    GStringChunk *paths;
 } AddressSpace;
 
 /* As formats_read_runs, for `show`. A SystemTap task-finder log holds no samples: it gives a

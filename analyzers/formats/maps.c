@@ -15,9 +15,7 @@ static void read_proc_maps(Reading *reading)
             continue;
         if (!space)
             space = address_spaces_add(reading->spaces, 0, 0);
-        const MappedRegion region = {.start = mapping.start,
-                                     .length = mapping.end - mapping.start,
-                                     .offset = mapping.offset};
+        const MappedRegion region = {.extent = {mapping.start, mapping.end, mapping.offset}};
         address_space_map(space, region, span_of(mapping.path));
     }
 }
@@ -70,7 +68,8 @@ static const MappedRegion *find_region(const Naming *naming, uint64_t address, c
 {
     const bool any_object = !*object || strcmp(object, SYMBOL_UNKNOWN) == 0;
     for (guint i = naming->spaces->len; i-- > 0;) {
-        const MappedRegion *region = address_space_find(naming->spaces->pdata[i], address);
+        const AddressSpace *space = naming->spaces->pdata[i];
+        const MappedRegion *region = extents_find(space->regions, address);
         if (region && *region->path &&
             (any_object || strcmp(base_name(object), base_name(region->path)) == 0))
             return region;
@@ -90,7 +89,7 @@ static void append_mapped(Naming *naming, const MappedRegion *region, uint64_t a
     Binary *binary = binary_store_file(naming->store, &(BinaryRef){.path = region->path});
     const char *object = base_name(region->path);
     uint64_t in_file;
-    if (binary_address_of_offset(binary, address - region->start + region->offset, &in_file)) {
+    if (binary_address_of_offset(binary, extent_offset_of(&region->extent, address), &in_file)) {
         g_array_set_size(naming->places, 0);
         binary_describe(binary, in_file, naming->places);
         for (guint i = 0; i < naming->places->len; i++) {

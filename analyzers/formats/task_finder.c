@@ -36,14 +36,16 @@ static bool read_mapping(Log *log, Span entry, const char *mark)
     Span rest = span_between(mark + strlen(MAPPING_MARK), span_end(entry));
     const Span pid_text = span_take_last_word(&before);
     uint64_t pid;
+    uint64_t length;
     MappedRegion region = {0};
     if (!span_ends_with(pid_text, ",") ||
         !span_to_integer((Span){pid_text.text, pid_text.length - 1}, &pid) || pid > INT32_MAX ||
-        !span_to_hex(span_take_word(&rest), &region.start) ||
-        !span_to_hex(span_take_word(&rest), &region.length) ||
-        !span_to_hex(span_take_word(&rest), &region.offset) ||
-        region.start + region.length <= region.start)
+        !span_to_hex(span_take_word(&rest), &region.extent.start) ||
+        !span_to_hex(span_take_word(&rest), &length) ||
+        !span_to_hex(span_take_word(&rest), &region.extent.offset) ||
+        region.extent.start + length <= region.extent.start)
         return false;
+    region.extent.end = region.extent.start + length;
     const Span permissions = span_take_word(&rest);
     /* A web page may show the log as a table, with bars between its cells. */
     const char *bar = span_find(rest, " |");

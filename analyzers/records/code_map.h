@@ -1,16 +1,13 @@
 /* The code that is mapped in one process, or in the kernel. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "analyzers/base/extents.h"
 
 typedef struct Module Module;
 
 typedef struct {
-    uint64_t start;
-    uint64_t end;
-    uint64_t offset; /* of `start` in the module */
-    Module *module;  /* NULL for anonymous memory */
+    Extent extent;
+    Module *module; /* NULL for anonymous memory */
 } Region;
 
 typedef struct {

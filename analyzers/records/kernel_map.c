@@ -10,8 +10,8 @@
 void kernel_map_running(CodeMap *map, Sites *sites)
 {
     Binary *kernel = binary_store_kernel(sites->store, (BuildId){0});
-    code_map_add(map,
-                 (Region){.end = UINT64_MAX, .module = sites_kernel_module(sites, kernel, NULL)});
+    code_map_add(map, (Region){.extent.end = UINT64_MAX,
+                               .module = sites_kernel_module(sites, kernel, NULL)});
 }
 
 /* "/lib/modules/6.1/snd-pcm.ko.xz" is "[snd_pcm]". */
@@ -28,7 +28,7 @@ static char *module_name(const char *path)
 
 void kernel_map_recorded(CodeMap *map, Sites *sites, BuildId build_id, const Mapping *mapping)
 {
-    Region region = {.start = mapping->start, .end = mapping->end, .offset = mapping->start};
+    Region region = {.extent = {mapping->start, mapping->end, .offset = mapping->start}};
     if (!g_str_has_prefix(mapping->path, RECORDED_KERNEL)) {
         g_autofree char *name = module_name(mapping->path);
         Binary *kernel = binary_store_kernel(sites->store, build_id);
@@ -37,8 +37,8 @@ void kernel_map_recorded(CodeMap *map, Sites *sites, BuildId build_id, const Map
         code_map_add(map, region);
         return;
     }
-    if (region.end == 0) /* the addresses were hidden from perf */
-        region.end = UINT64_MAX;
+    if (region.extent.end == 0) /* the addresses were hidden from perf */
+        region.extent.end = UINT64_MAX;
     Binary *kernel =
         binary_store_kernel(sites->store, mapping->build_id.size ? mapping->build_id : build_id);
     binary_anchor_kernel(kernel, mapping->path + strlen(RECORDED_KERNEL), mapping->offset);

@@ -104,7 +104,7 @@ void recorder_map(Recorder *recorder, int32_t pid, const Mapping *mapping)
     } else if (mapping->executable) {
         Module *module = sites_mapped_module(recorder->sites, pid, mapping);
         code_map_add(process_map(recorder, pid),
-                     (Region){mapping->start, mapping->end, mapping->offset, module});
+                     (Region){{mapping->start, mapping->end, mapping->offset}, module});
     } else {
         code_map_remove(process_map(recorder, pid), mapping->start, mapping->end);
     }

@@ -114,7 +114,7 @@ static SiteId locate(Sites *sites, const CodeMap *map, uint64_t address)
         const Module compiled = {.binary = binary_store_jit(sites->store, map->pid)};
         return add_site(sites, add_module(sites, compiled), address);
     }
-    const uint64_t offset = address - region->start + region->offset;
+    const uint64_t offset = extent_offset_of(&region->extent, address);
     return add_site(sites, region->module, region->module->binary ? offset : 0);
 }
 

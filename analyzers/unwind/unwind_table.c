@@ -165,13 +165,14 @@ static const Rule *described_by(UnwindTable *table, Dwarf_CFI *information, uint
     return rule;
 }
 
+/* As a caller, the code is looked up one byte early. */
 static bool returns_from_signal(const UnwindTable *table, uint64_t address)
 {
     const Architecture *architecture = table->architecture;
-    Cursor code = unwind_table_bytes(table, address);
-    const void *bytes = cursor_bytes(&code, architecture->signal_return_size);
-    return bytes &&
-           memcmp(bytes, architecture->signal_return, architecture->signal_return_size) == 0;
+    const size_t size = architecture->signal_return_size;
+    const Cursor code = unwind_table_bytes(table, address);
+    return code.left >= size &&
+           memmem(code.next, MIN(code.left, size + 1), architecture->signal_return, size);
 }
 
 /* The loader's entry code has no unwind data, or none that says that it has no caller. */
@@ -186,8 +187,7 @@ static bool is_entry_code(UnwindTable *table, uint64_t address, bool described)
 
 const Rule *unwind_table_rule(UnwindTable *table, uint64_t address)
 {
-    /* As a caller, it is looked up one byte early. */
-    if (returns_from_signal(table, address + 1) || returns_from_signal(table, address))
+    if (returns_from_signal(table, address))
         return rule_of_kind(table->rules, RULE_SIGNAL_RETURN, false);
     const Rule *rule = described_by(table, binary_eh_frame(table->binary), address, false);
     if (is_entry_code(table, address, rule != NULL))

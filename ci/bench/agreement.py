@@ -18,14 +18,14 @@ HEADINGS = [
     "Between two runs of perf",
     "Whole stacks",
 ]
-REPORT_LINE = re.compile(r"\s*[\d.]+%\s+(\d+)\s+(\S+)\s+\[.\] (.*\S)")
+REPORT_LINE = re.compile(r"\s*[\d.]+%\s+(\d+)\s+(\S+)\s+\[.\] (\S+)")
 
 
 def common_name(name: str, binary: str) -> str:
     """The two tools name stripped code and the variants of C library functions differently."""
     if name.startswith(("0x", "[")):
         return f"[{re.sub(r'[^a-zA-Z_].*', '', binary)}]"
-    return "[libc]" if binary.startswith("libc.") else re.split(r"[.(@]", name)[0]
+    return "[libc]" if binary.startswith("libc.") else re.split(r"[.(@< ]", name)[0]
 
 
 def perf_samples(command: Command) -> Counter[str]:

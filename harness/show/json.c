@@ -174,9 +174,9 @@ static json_t *json_space(const AddressSpace *space)
     for (guint i = 0; i < space->regions->len; i++) {
         const MappedRegion *region = &g_array_index(space->regions, MappedRegion, i);
         json_array_append_new(
-            regions, json_pack("{so so so so so}", "start", json_address(region->start), "end",
-                               json_address(region->start + region->length), "offset",
-                               json_address(region->offset), "permissions",
+            regions, json_pack("{so so so so so}", "start", json_address(region->extent.start),
+                               "end", json_address(region->extent.end), "offset",
+                               json_address(region->extent.offset), "permissions",
                                json_text(region->permissions), "path", json_text(region->path)));
     }
     return json_pack("{si si so so so}", "pid", space->pid, "execs", (int)space->execs, "program",

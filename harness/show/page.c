@@ -86,8 +86,9 @@ void page_add_spaces(Page *page, const GPtrArray *spaces)
             const MappedRegion *region = &g_array_index(space->regions, MappedRegion, r);
             g_ptr_array_add(section->lines,
                             g_strdup_printf("%012" PRIx64 "-%012" PRIx64 " %-4s %08" PRIx64 " %s",
-                                            region->start, region->start + region->length,
-                                            region->permissions, region->offset, region->path));
+                                            region->extent.start, region->extent.end,
+                                            region->permissions, region->extent.offset,
+                                            region->path));
         }
     }
 }

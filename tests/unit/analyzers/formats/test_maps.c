@@ -25,8 +25,8 @@ static void assert_lists_spaces(const char *log)
     assert_string_equal(after->program, "/missing/new app");
     assert_int_equal(after->execs, 1);
     assert_int_equal(after->regions->len, 3);
-    assert_int_equal(g_array_index(after->regions, MappedRegion, 2).start, 0x3000);
-    assert_int_equal(g_array_index(after->regions, MappedRegion, 2).offset, 0x2000);
+    assert_int_equal(g_array_index(after->regions, MappedRegion, 2).extent.start, 0x3000);
+    assert_int_equal(g_array_index(after->regions, MappedRegion, 2).extent.offset, 0x2000);
 }
 
 static void test_exec_starts_a_new_address_space(void **state G_GNUC_UNUSED)
