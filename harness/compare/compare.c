@@ -32,6 +32,7 @@ typedef struct {
     Comparison *comparison;
     Standing standing;
     bool more_to_name;
+    const char *alarming; /* a figure that seems to have grown a lot, without proof */
     double growth_alpha;
     WholeGrowth total;
 } Trial;
@@ -115,12 +116,14 @@ static void find_improvements(Trial *trial, const Pairing *pairing)
 }
 
 /* A noisy wall time or peak asks for more runs only when it seems to have grown. */
-static Standing judge_whole(Trial *trial, const WholeGrowth *growth)
+static Standing judge_whole(Trial *trial, const WholeGrowth *growth, const char *what)
 {
     const Standing standing = standing_of_whole(growth);
     const bool seems = expm1(growth->log_ratio.value) > fmax(growth->tolerance, growth->drift);
     if (standing != STANDING_GREW)
         weigh(trial, seems ? standing : STANDING_CLEAR);
+    if (standing != STANDING_GREW && standing_is_alarming(growth))
+        trial->alarming = what;
     return standing;
 }
 
@@ -153,7 +156,7 @@ static void judge_wall(Trial *trial, Figure figure, double excused)
                           drift > 0 ? drift + wall_drift(trial) : 0,
                           WALL_PART * trial->question->alpha};
     growth.log_ratio.value += log(fmax(1 - excused / wall.new_value, 1e-6));
-    if (judge_whole(trial, &growth) == STANDING_GREW) {
+    if (judge_whole(trial, &growth, "Wall time") == STANDING_GREW) {
         if (!waits_add_findings(comparison, &trial->sides, &trial->terms, excused, false))
             comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_WAIT)->cost = wall;
         return;
@@ -173,7 +176,7 @@ static void judge_memory(Trial *trial)
     WholeGrowth growth = {totals_log_ratio(&trial->sides, FIGURE_MEMORY),
                           fmax(trial->terms.policy.memory, MEMORY_FLOOR / memory.base), 0,
                           MEMORY_PART * trial->question->alpha};
-    if (judge_whole(trial, &growth) == STANDING_GREW)
+    if (judge_whole(trial, &growth, "Peak memory") == STANDING_GREW)
         comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_MEMORY)->cost = memory;
     growth.log_ratio.value = -growth.log_ratio.value;
     growth.tolerance = fmax(trial->terms.policy.memory, MEMORY_FLOOR / memory.new_value);
@@ -234,6 +237,10 @@ static char *doubt(const Trial *trial)
         return g_strdup(
             "System time grew, and with the kernel hidden it cannot be told whether that "
             "is within the focus. Use --sampler ptrace.");
+    if (trial->alarming)
+        return g_strdup_printf("%s seems to have grown a lot, but there is too little evidence to "
+                               "be sure. Measure for longer.",
+                               trial->alarming);
     if (standing_is_bounded(&trial->total))
         return NULL;
     return g_strdup_printf(

@@ -182,6 +182,17 @@ Estimate evidence_share(const Evidence *evidence, PairId pair, Side side)
     return (Estimate){share, spread.error / evidence->total[side], spread.freedom};
 }
 
+/* Half the width of the interval of new − ratio × base. */
+static double reach_at(const Evidence *evidence, PairId pair, bool inclusive, double ratio)
+{
+    Evidence stretched = *evidence;
+    stretched.factor[SIDE_BASE] *= ratio;
+    stretched.quantum[SIDE_BASE] *= ratio;
+    Estimate spread = estimate_growth(&stretched, pair, inclusive, false);
+    spread.value = 0;
+    return estimate_bound(spread, INTERVAL_CONFIDENCE);
+}
+
 Change evidence_change(const Evidence *evidence, PairId pair, bool inclusive)
 {
     /* Shares are reported as shares; times as the clock gave them, whatever the machine's speed. */
@@ -200,14 +211,18 @@ Change evidence_change(const Evidence *evidence, PairId pair, bool inclusive)
     if (evidence->terms.method == METHOD_EXACT)
         return change;
 
-    /* The delta method: the error of new − ratio × base, in units of the base. */
-    plain.factor[SIDE_BASE] *= ratio;
-    plain.quantum[SIDE_BASE] *= ratio;
-    Estimate spread = estimate_growth(&plain, pair, inclusive, false);
-    spread.value = 0;
-    const double reach = estimate_bound(spread, INTERVAL_CONFIDENCE) / change.base;
-    change.low = ratio > 0 ? ratio * exp(-reach / ratio) - 1 : -1;
-    change.high = ratio + reach - 1;
+    /* Fieller's lower bound, the ratio that is just within reach of the data, by bisection. His
+     * upper one is infinite for a base of few samples, so that is by the delta method. */
+    double low = 0;
+    double high = ratio;
+    for (int step = 0; step < 12; step++) {
+        const double middle = (low + high) / 2;
+        const bool within =
+            ratio - middle <= reach_at(&plain, pair, inclusive, middle) / change.base;
+        *(within ? &high : &low) = middle;
+    }
+    change.low = low - 1;
+    change.high = ratio + reach_at(&plain, pair, inclusive, ratio) / change.base - 1;
     return change;
 }
 

@@ -156,13 +156,23 @@ Standing standing_of_whole(const WholeGrowth *growth)
     return unproven(growth->log_ratio, whole_threshold(growth), drift);
 }
 
-bool standing_is_bounded(const WholeGrowth *growth)
+static double whole_bound(const WholeGrowth *growth)
 {
     /* A tolerance of nothing could never be shown to hold. */
     const double least = 0.03;
-    const double limit =
-        fmax(fmax(BOUND_IN_TOLERANCES * growth->tolerance, BOUND_IN_DRIFTS * growth->drift), least);
-    return estimate_bound(growth->log_ratio, INTERVAL_CONFIDENCE) <= log1p(limit);
+    return log1p(fmax(
+        fmax(BOUND_IN_TOLERANCES * growth->tolerance, BOUND_IN_DRIFTS * growth->drift), least));
+}
+
+bool standing_is_bounded(const WholeGrowth *growth)
+{
+    return estimate_bound(growth->log_ratio, INTERVAL_CONFIDENCE) <= whole_bound(growth);
+}
+
+bool standing_is_alarming(const WholeGrowth *growth)
+{
+    return growth->log_ratio.value > whole_bound(growth) &&
+           estimate_p_above(growth->log_ratio, log1p(growth->drift)) < SUSPECT_P;
 }
 
 double standing_whole_sensitivity(const WholeGrowth *growth)

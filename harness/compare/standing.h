@@ -36,6 +36,9 @@ Standing standing_of_whole(const WholeGrowth *growth);
 /* Whether growth by a small multiple of what is allowed can be excluded. */
 bool standing_is_bounded(const WholeGrowth *growth);
 
+/* Whether growth beyond that multiple is likelier than not, and some growth nearly sure. */
+bool standing_is_alarming(const WholeGrowth *growth);
+
 double standing_whole_sensitivity(const WholeGrowth *growth);
 
 /* The relative change of a total that the method cannot tell from drift. */
