@@ -148,18 +148,22 @@ static void sharpen(const Hunt *hunt, BlowUp *blow_up, Fit *reference)
     }
 }
 
-/* Falling out of a cache gradually makes no size cheaper than it was. */
+/* Falling out of a cache gradually makes no size cheaper than it was, and none far dearer. */
 static bool may_be_a_cache(const Hunt *hunt, const Curve *before, const Curve *after,
                            const Fit *fit, double exponent)
 {
     const Evidence *evidence = hunt->evidence;
-    double was = before->cost[0];
-    if (evidence->terms.method == METHOD_SHARES)
-        was *= curves_of_total(hunt->search->curves[evidence->to]).cost[0] /
-               curves_of_total(hunt->search->curves[evidence->from]).cost[0];
-    return evidence->terms.method != METHOD_EXACT &&
-           (fit_may_be_a_cliff(after, fit, exponent + LOGARITHM) ||
-            (after->cost[0] > was / 2 && fit_may_be_a_slide(after, fit, exponent)));
+    if (evidence->terms.method == METHOD_EXACT)
+        return false;
+    /* Machines are best compared where the least has fallen out of their caches. */
+    const double speed = evidence->terms.method == METHOD_SHARES
+                             ? curves_of_total(hunt->search->curves[evidence->to]).cost[0] /
+                                   curves_of_total(hunt->search->curves[evidence->from]).cost[0]
+                             : 1;
+    return fit_may_be_a_cliff(after, fit, exponent + LOGARITHM) ||
+           (after->cost[0] > speed * before->cost[0] / 2 &&
+            curve_last(after) < (1 + MOST_SLIDE) * speed * curve_last(before) &&
+            fit_may_be_a_slide(after, fit, exponent + LOGARITHM / 2));
 }
 
 /* A cost that is flat or faint could hide any power, so it must also have become steeper in plain
@@ -242,8 +246,9 @@ static Standing test_limit(const Hunt *hunt, BlowUp *blow_up, double limit)
     const Fit bound = fit_known(limit);
     const double p = p_above(curve, fit, &bound, 0);
     if (p >= alpha_of(hunt, blow_up->target) ||
-        fit_may_be_a_cliff(curve, fit, floor(limit) + LOGARITHM) ||
-        fit_may_be_a_slide(curve, fit, floor(limit)))
+        (hunt->evidence->terms.method != METHOD_EXACT &&
+         (fit_may_be_a_cliff(curve, fit, floor(limit) + LOGARITHM) ||
+          fit_may_be_a_slide(curve, fit, floor(limit)))))
         return p < SUSPECT_P ? STANDING_UNDECIDED : STANDING_LIKELY;
     blow_up->limit = limit;
     blow_up->stand_in = NO_ID;
@@ -276,11 +281,10 @@ static void test_target(const Hunt *hunt, Target target, GArray *found)
         search->limits_met++;
     }
     search->standing = MAX(search->standing, standing);
-    if (standing == STANDING_UNDECIDED) {
-        search->suspects = true;
-        if (!target.inclusive && !fails_anyway(hunt, target))
-            search->unproven = evidence->pairing->pairs[target.pair].symbol;
-    }
+    if (standing == STANDING_UNDECIDED && fails_anyway(hunt, target))
+        search->may_explain = true;
+    if (standing == STANDING_UNDECIDED && !target.inclusive)
+        search->unproven = evidence->pairing->pairs[target.pair].symbol;
     if (standing == STANDING_GREW)
         g_array_append_val(found, blow_up);
 }

@@ -24,8 +24,8 @@ typedef struct {
 
     /* Results. */
     Standing standing;
-    bool suspects;          /* more runs may prove one */
-    const Symbol *unproven; /* a suspect that no finding names; or NULL */
+    bool may_explain;       /* more runs may prove one of the findings so far a blow-up */
+    const Symbol *unproven; /* a suspect; or NULL */
     uint32_t limits_met;    /* how many costs were held against a max_exponent */
 } BlowUpSearch;
 

@@ -33,6 +33,7 @@ typedef struct {
     Standing standing;
     bool more_to_name;
     const char *alarming; /* a figure that seems to have grown a lot, without proof */
+    bool may_be_a_blow_up;
     double growth_alpha;
     WholeGrowth total;
 } Trial;
@@ -291,7 +292,7 @@ static void hold_trial(Trial *trial)
         find_improvements(trial, pairing);
     const Outlook growth = scaling_judge(comparison, question, evidence, trial->growth_alpha);
     weigh(trial, growth.standing);
-    trial->more_to_name |= growth.more_to_name;
+    trial->may_be_a_blow_up = growth.may_be_a_blow_up;
     if (!question->interim) {
         rules_note_unmatched(&question->policy, pairing, comparison);
         findings_finish(comparison, evidence);
@@ -321,6 +322,6 @@ Comparison *compare(const Question *question, Outlook *outlook)
         hold_trial(&trial);
     }
     if (outlook)
-        *outlook = (Outlook){trial.standing, trial.more_to_name};
+        *outlook = (Outlook){trial.standing, trial.more_to_name, trial.may_be_a_blow_up};
     return trial.comparison;
 }

@@ -23,7 +23,8 @@ typedef struct {
 /* What more runs could still change. */
 typedef struct {
     Standing standing;
-    bool more_to_name; /* there is growth that no finding about a symbol explains yet */
+    bool more_to_name;     /* there is growth that no finding about a symbol explains yet */
+    bool may_be_a_blow_up; /* a regression may prove to be a rise of an exponent */
 } Outlook;
 
 /* `outlook` may be NULL. */

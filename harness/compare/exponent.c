@@ -10,7 +10,6 @@ static const double INTERVAL_MISFIT = 3.84;
 static const double CLIFF_MISFIT = 5.4; /* one-sided, 1% */
 static const double PRICE_STEP = 1.08;
 static const double MOST_CLIFF = 19;
-static const double MOST_SLIDE = 5; /* a longer one could pass for a square */
 static const double GROWS_SIGMAS = 3;
 static const double PROJECTION_STEP = 1.01;
 

@@ -54,6 +54,9 @@ double fit_sigmas_above(const Fit *fit, const Fit *reference, double margin);
  * jump once between two sizes, as it does when the data falls out of a cache. */
 bool fit_may_be_a_cliff(const Curve *curve, const Fit *fit, double exponent);
 
+/* The most that gradual misses add to the price. More could pass for a square. */
+#define MOST_SLIDE 5.0
+
 /* The same where the price rises gradually, with the part of the data that a cache cannot hold. */
 bool fit_may_be_a_slide(const Curve *curve, const Fit *fit, double exponent);
 

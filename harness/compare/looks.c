@@ -62,6 +62,8 @@ bool looks_go_on(Looks *looks, Outlook outlook, double seconds)
     case STANDING_GREW:
         if (looks->first_fail <= 0)
             looks->first_fail = seconds;
+        if (outlook.may_be_a_blow_up)
+            return !looks->past_budget;
         return outlook.more_to_name && !looks->past_budget &&
                seconds * LOOK_SPACING < NAMING_STRETCH * looks->first_fail;
     }

@@ -144,6 +144,15 @@ static bool have_the_same_sizes(const Curves *a, const Curves *b)
     return same;
 }
 
+static bool has_regression(const Comparison *comparison)
+{
+    guint i = 0;
+    while (i < comparison->findings->len &&
+           ((const Finding *)comparison->findings->pdata[i])->kind != FINDING_REGRESSION)
+        i++;
+    return i < comparison->findings->len;
+}
+
 static void note_growth(Comparison *comparison, const Curves *curves)
 {
     const Curve total = curves_of_total(curves);
@@ -162,12 +171,12 @@ Outlook scaling_judge(Comparison *comparison, const Question *question, const Ev
         notes_add(comparison->notes, "Growth with N is not compared, because only one side was "
                                      "measured at the sizes in `scale`.");
     if (!after)
-        return (Outlook){STANDING_CLEAR, false};
+        return (Outlook){.standing = STANDING_CLEAR};
     BlowUpSearch search = {
         evidence, {both ? before : NULL, after}, alpha, .comparison = comparison};
     report_blow_ups(comparison, &search);
     note_growth(comparison, after);
-    if (search.unproven && search.standing != STANDING_GREW)
+    if (search.unproven && !has_regression(comparison))
         notes_add(comparison->notes,
                   "%s may grow too steeply with N, but noise or a cache could explain it. More "
                   "runs or more sizes would tell.",
@@ -180,7 +189,8 @@ Outlook scaling_judge(Comparison *comparison, const Question *question, const Ev
         BlowUpSearch gains = {backwards, {before, after}, alpha, .comparison = comparison};
         report_blow_ups(comparison, &gains);
     }
-    return (Outlook){search.standing, search.suspects};
+    return (Outlook){.standing = search.standing,
+                     .may_be_a_blow_up = search.may_explain && search.standing != STANDING_GREW};
 }
 
 static char *doubt_of_limits(const Measurement *measured, Standing standing)

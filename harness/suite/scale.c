@@ -11,7 +11,7 @@ static const double LARGEST_SIZE = 1e12;
 static const double LEAST_LISTED_SHARE = 0.01;
 
 enum {
-    SMALLER_DIVISOR = 2, /* of the limits: only means and their errors are needed of those sizes */
+    BATCH_DIVISOR = 3, /* only means and their errors are needed of the smaller sizes */
     MOST_LISTED = 20,
 };
 
@@ -102,8 +102,9 @@ void scale_write_measurement(const Measurement *measurement, const char *root, P
 {
     if (!measurement->smaller)
         return;
-    const PruneLimits fewer = {limits.batches / SMALLER_DIVISOR + 1,
-                               limits.symbols / SMALLER_DIVISOR + 1, 1};
+    /* Together they list as many symbols as the largest size does, and no stacks. */
+    const PruneLimits fewer = {limits.batches / BATCH_DIVISOR + 1,
+                               limits.symbols / measurement->smaller->len + 1, 1};
     json_t *smaller = json_object();
     for (guint i = 0; i < measurement->smaller->len; i++) {
         g_autoptr(CostVector) pruned = costs_prune(measurement->smaller->pdata[i], fewer);
