@@ -22,6 +22,7 @@ typedef struct {
     const Evidence *evidence;
     Moves *moves;
     PairId *giver; /* by PairId: where much of its self cost came from, or NO_ID */
+    double claims; /* the sum of evidence_alpha over the costs that are tested */
 } Hunt;
 
 static Curve curve_of(const Hunt *hunt, Target target, Side side)
@@ -73,9 +74,8 @@ static double p_above(const Curve *curve, const Fit *fit, const Fit *reference, 
 
 static double alpha_of(const Hunt *hunt, Target target)
 {
-    const Evidence *evidence = hunt->evidence;
-    return hunt->search->alpha * evidence_alpha(evidence, target.pair, target.inclusive) /
-           evidence->terms.alpha;
+    return hunt->search->alpha * evidence_alpha(hunt->evidence, target.pair, target.inclusive) /
+           hunt->claims;
 }
 
 static bool fails_anyway(const Hunt *hunt, Target target)
@@ -255,10 +255,13 @@ static Standing test_limit(const Hunt *hunt, BlowUp *blow_up, double limit)
     return STANDING_GREW;
 }
 
+/* Unlike a share, the exponent of a function with its callees carries between machines. */
 static bool is_tested(const Evidence *evidence, Target target)
 {
+    Evidence alike = *evidence;
+    alike.terms.method = METHOD_STORED;
     const double cost = evidence_cost(evidence, target.pair, evidence->to, target.inclusive);
-    return evidence_is_tested(evidence, target.pair, target.inclusive) &&
+    return evidence_is_tested(&alike, target.pair, target.inclusive) &&
            cost > LEAST_FLOORS * evidence->terms.policy.floor * evidence->total[evidence->to] &&
            isfinite(standing_threshold(evidence, target.pair, target.inclusive, cost));
 }
@@ -295,15 +298,21 @@ GArray *blowups_find(BlowUpSearch *search)
     const uint32_t count = evidence->pairing->count;
     g_autoptr(Moves) moves = moves_new(evidence);
     g_autofree PairId *giver = g_new(PairId, count + 1);
-    const Hunt hunt = {search, evidence, moves, giver};
+    Hunt hunt = {search, evidence, moves, giver, 0};
     for (PairId pair = 0; pair < count; pair++)
         if (!has_moved(&hunt, (Target){pair, false}, &giver[pair]))
             giver[pair] = NO_ID;
 
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(Target));
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        const Target target = {i / 2, i % 2};
+        if (!is_tested(evidence, target))
+            continue;
+        g_array_append_val(targets, target);
+        hunt.claims += evidence_alpha(evidence, target.pair, target.inclusive);
+    }
     GArray *found = g_array_new(FALSE, FALSE, sizeof(BlowUp));
-    for (PairId pair = 0; pair < count; pair++)
-        for (int inclusive = 0; inclusive <= 1; inclusive++)
-            if (is_tested(evidence, (Target){pair, inclusive}))
-                test_target(&hunt, (Target){pair, inclusive}, found);
+    for (guint i = 0; i < targets->len; i++)
+        test_target(&hunt, g_array_index(targets, Target, i), found);
     return found;
 }

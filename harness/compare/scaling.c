@@ -86,6 +86,34 @@ static void add_finding(Comparison *comparison, const BlowUpSearch *search, cons
                             : blaming->pairing->pairs[blow_up->stand_in].symbol->name);
 }
 
+/* A caller has more samples, and may be proven first. The leaf that takes its time says more. */
+static void narrow(const BlowUpSearch *search, BlowUp *blow_up)
+{
+    const Evidence *evidence = search->evidence;
+    if (!blow_up->target.inclusive || !isnan(blow_up->limit))
+        return;
+    g_autoptr(GArray) leaves = paths_leaves(evidence, blow_up->target.pair);
+    for (guint i = 0; i < leaves->len; i++) {
+        const Neighbour *leaf = &g_array_index(leaves, Neighbour, i);
+        const Target target = {leaf->pair, false};
+        if (leaf->weight[evidence->to] < curve_last(&blow_up->curve) / 2 ||
+            !is_within(evidence, target, blow_up->target))
+            continue;
+        const Curve curve =
+            curves_of_symbol(search->curves[evidence->to],
+                             evidence->pairing->pairs[leaf->pair].id[evidence->to], false);
+        const Fit fit = fit_curve(&curve);
+        if (fit.exponent < blow_up->fit.exponent - SAME_ORDER)
+            return;
+        if (blow_up->stand_in == NO_ID && leaf->pair != blow_up->target.pair)
+            blow_up->stand_in = blow_up->target.pair;
+        blow_up->target = target;
+        blow_up->curve = curve;
+        blow_up->fit = fit;
+        return;
+    }
+}
+
 /* Leaves first, the dearest of them first; then the innermost callers. */
 static int most_telling_first(gconstpointer left, gconstpointer right)
 {
@@ -122,9 +150,10 @@ static void report_blow_ups(Comparison *comparison, BlowUpSearch *search)
     g_array_sort(found, most_telling_first);
     double explained = 0;
     for (guint i = 0; i < found->len; i++) {
-        const BlowUp *blow_up = &g_array_index(found, BlowUp, i);
+        BlowUp *blow_up = &g_array_index(found, BlowUp, i);
         if (is_explained(evidence, covers, blow_up->target))
             continue;
+        narrow(search, blow_up);
         Evidence blaming = *evidence;
         blaming.factor[evidence->from] *= blow_up->base_weight;
         add_finding(comparison, search, &blaming, blow_up);

@@ -113,10 +113,13 @@ static void a_blow_up_is_one_finding(void **state)
 
 static void a_shared_leaf_does_not_hide_its_caller(void **state)
 {
-    g_autoptr(Comparison) comparison =
-        judge(PROGRAM({"main;a;copy", LINEAR(60)}, {"main;b;copy", LINEAR(9)}),
-              PROGRAM({"main;a;copy", LINEAR(60)}, {"main;b;copy", SQUARE(9)}), NULL, NULL);
-    assert_true(only_regression(comparison, "b", METRIC_GROWTH)->inclusive);
+    for (int foreign = 0; foreign <= 1; foreign++) {
+        g_autoptr(Comparison) comparison =
+            judge(PROGRAM({"main;a;copy", LINEAR(60)}, {"main;b;copy", LINEAR(9)}),
+                  PROGRAM({"main;a;copy", LINEAR(60)}, {"main;b;copy", SQUARE(9)}),
+                  foreign ? "another" : NULL, NULL);
+        assert_true(only_regression(comparison, "b", METRIC_GROWTH)->inclusive);
+    }
 }
 
 static void new_and_renamed_functions_can_blow_up(void **state)
