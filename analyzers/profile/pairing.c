@@ -185,7 +185,7 @@ Pairing *pairing_new(const CostVector *base, const CostVector *new_costs)
     Pairing *pairing = g_new0(Pairing, 1);
     pairing->costs[SIDE_BASE] = base;
     pairing->costs[SIDE_NEW] = new_costs;
-    pairing->pairs = g_new(SymbolPair, (size_t)base->symbol_count + new_costs->symbol_count + 1);
+    pairing->pairs = g_new0(SymbolPair, (size_t)base->symbol_count + new_costs->symbol_count + 1);
     for (Side side = 0; side < SIDE_COUNT; side++)
         pairing->of_symbol[side] = no_ids_new(pairing->costs[side]->symbol_count);
     g_autoptr(GHashTable) successors = g_hash_table_new(g_str_hash, g_str_equal);

@@ -171,7 +171,7 @@ static bool returns_from_signal(const UnwindTable *table, uint64_t address)
     const Architecture *architecture = table->architecture;
     const size_t size = architecture->signal_return_size;
     const Cursor code = unwind_table_bytes(table, address);
-    return code.left >= size &&
+    return code.next &&
            memmem(code.next, MIN(code.left, size + 1), architecture->signal_return, size);
 }
 
