@@ -210,8 +210,12 @@ static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
         sharpen(hunt, blow_up, &reference);
     p = fmax(p, p_above(&after, &fit, &reference, LOGARITHM));
     if (p >= SUSPECT_P ||
-        fmin(fit.exponent, blow_up->fit.exponent) < reference.exponent + LEAST_RISE)
-        return unproven(hunt, &before, &after);
+        fmin(fit.exponent, blow_up->fit.exponent) < reference.exponent + LEAST_RISE) {
+        const bool leans = fit.exponent > reference.exponent + LEAST_RISE / 2 &&
+                           fit.high > reference.exponent + LEAST_RISE;
+        return leans && fails_anyway(hunt, target) ? STANDING_UNDECIDED
+                                                   : unproven(hunt, &before, &after);
+    }
 
     PairId giver;
     if (target.inclusive &&

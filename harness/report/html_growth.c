@@ -81,7 +81,7 @@ json_t *html_growth_json(const WorkloadResult *workload)
     g_autoptr(Curves) before =
         curves_new(base, rescaled ? measured->running->total / base->running->total : 1);
     const CostVector *costs = measured->running;
-    g_autoptr(Pairing) pairing = pairing_new(before ? base->running : costs, costs);
+    g_autoptr(Pairing) pairing = pairing_new(base && before ? base->running : costs, costs);
     g_autoptr(GArray) plotted = g_array_new(FALSE, FALSE, sizeof(PairId));
     Plotter plotter = {{before, after}, pairing, json_array(), plotted};
     plot_findings(&plotter, workload->comparison);

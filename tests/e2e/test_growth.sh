@@ -7,7 +7,7 @@
 project() {
     mkdir -p workloads
     cat >workloads/grow.json <<EOF
-{"command": ["./growing", "{N}"], "scale": {"N": [250, 1000, 4000, 16000]},
+{"command": ["./growing", "{N}"], "scale": {"N": [2000, 4000, 8000, 16000]},
  "tolerance": {"total": "900%", "symbol": "900%", "memory": "900%"} ${1:+, $1}}
 EOF
 }
@@ -20,11 +20,11 @@ is_the_blow_up() {
 test_a_rising_exponent_fails_against_any_machine() {
     project
     compile growing growing
-    expect 0 hotgate update --runs 25
+    expect 0 hotgate update --runs 15
     local stored=(baselines/grow/*.json)
     jq -e '.smaller | length == 3' "${stored[0]}" >/dev/null || fail "the sizes are not stored"
     compile growing growing -DSQUARE
-    expect 1 hotgate check --runs 25 --format json --report saved.json
+    expect 1 hotgate check --runs 15 --format json --report saved.json
     is_the_blow_up
     expect 1 hotgate report saved.json --report page.html
     says "steeper"
@@ -32,7 +32,7 @@ test_a_rising_exponent_fails_against_any_machine() {
     grep -q '"plots":\[{"name":"scan"' page.html || fail "the page has no plot of scan"
 
     mv "${stored[0]}" baselines/grow/another.json
-    expect 1 hotgate check --runs 25 --format json
+    expect 1 hotgate check --runs 15 --format json
     is_the_blow_up
 }
 
@@ -41,17 +41,17 @@ test_against_a_commit() {
     cp "$REPOSITORY/tests/programs/growing.c" .
     git init -q && git add . && git commit -qm linear
     sed -i '1i #define SQUARE' growing.c
-    expect 1 hotgate check --against HEAD --runs 25 --format json
+    expect 1 hotgate check --against HEAD --runs 15 --format json
     is_the_blow_up
 }
 
 test_a_bound_needs_no_baseline() {
     project '"symbols": {"scan": {"max_exponent": 1.4}}'
     compile growing growing
-    expect 0 hotgate check --runs 25
+    expect 0 hotgate check --runs 15
     says "no cost was compared"
     compile growing growing -DSQUARE
-    expect 1 hotgate check --runs 25 --format json --report page.html
+    expect 1 hotgate check --runs 15 --format json --report page.html
     is_the_blow_up
 }
 

@@ -5,16 +5,18 @@ static volatile unsigned long sink;
 
 __attribute__((noinline)) static void scan(long steps)
 {
+    unsigned long sum = sink;
     for (long i = 0; i < steps; i++)
-        sink += 3;
+        sum = sum * sum + 3;
+    sink = sum;
 }
 
 __attribute__((noinline)) static void lookup(long size)
 {
 #ifdef SQUARE
-    scan(size * size / 32);
+    scan(size * size / 8);
 #else
-    scan(size * 500);
+    scan(size * 2000);
 #endif
     sink++;
 }
