@@ -1,5 +1,5 @@
 /* SystemTap's stacks, leaf first, each followed by its count on a line of its own. A frame is
- * "0xADDRESS : name+0xOFFSET/0xSIZE [module] (inexact)", or any part of that. */
+ * "0xADDRESS : name+0xOFFSET/0xSIZE at file:line [module] (inexact)", or any part of that. */
 #include "analyzers/formats/format.h"
 #include "analyzers/formats/text_cache.h"
 
@@ -9,6 +9,8 @@ typedef struct {
     uint64_t address;
     Span name;
     Span object;
+    Span file;
+    uint32_t line;
     bool is_typical; /* no other format spells a frame so */
 } StapFrame;
 
@@ -29,6 +31,10 @@ static bool parse_frame(Span text, StapFrame *frame)
         frame->object = span_without_offset(span_between(open + 1, span_end(text) - 1));
         text = span_between(text.text, open);
     }
+    const char *at = span_find_last(text, " at ");
+    if (at && span_to_position(span_between(at + strlen(" at "), span_end(text)), &frame->file,
+                               &frame->line))
+        text = span_between(text.text, at);
     Span rest = text = span_trim(text);
     if (parse_address(span_take_word(&rest), &frame->address)) {
         const bool is_named = span_equals(span_take_word(&rest), ":");
@@ -52,6 +58,21 @@ static bool is_address_list(Span text)
     return true;
 }
 
+/* A count set in a rule, as in "---- 12 ----", heads the stack below it. */
+static bool parse_heading_count(Span text, uint64_t *count)
+{
+    static const char rule[] = "-=* ";
+    if (span_starts_with(text, "^C"))
+        text = span_between(text.text + strlen("^C"), span_end(text));
+    Span number = text;
+    while (number.length > 0 && strchr(rule, *number.text))
+        number = span_between(number.text + 1, span_end(number));
+    while (number.length > 0 && strchr(rule, span_end(number)[-1]))
+        number.length--;
+    return number.text > text.text && span_end(number) < span_end(text) &&
+           span_to_integer(number, count);
+}
+
 typedef struct {
     size_t lines;
     size_t frames;
@@ -66,7 +87,7 @@ static Survey survey_head(const Head *head)
         const Span text = span_trim(span_of(*line));
         StapFrame frame;
         uint64_t count;
-        if (text_is_chatter(*line))
+        if (text_is_chatter(*line) || parse_heading_count(text, &count))
             continue;
         survey.lines++;
         survey.counts += survey.frames > 0 && span_to_integer(text, &count);
@@ -101,6 +122,12 @@ static bool read_frames(Reading *reading, TextCache *cache, Span text, GArray *f
             id = reading_add_nameless(reading, frame.address, frame.object);
         else
             id = reading_add_address(reading, frame.address, frame.object);
+        if (frame.line > 0) {
+            Frame placed = *profile_frame(reading->profile, id);
+            placed.file = profile_text(reading->profile, frame.file.text, frame.file.length);
+            placed.line = frame.line;
+            id = profile_add_frame(reading->profile, placed);
+        }
         known = text_cache_add(cache, text, &id);
     }
     if (known) {
@@ -114,53 +141,115 @@ static bool read_frames(Reading *reading, TextCache *cache, Span text, GArray *f
     return true;
 }
 
-static void end_stack(Profile *profile, GArray *frames, double count)
+typedef struct {
+    Reading *reading;
+    TextCache *cache;
+    bool has_counts; /* below the stacks */
+    bool guessed;    /* some stack had no count */
+
+    /* The open stack. */
+    GArray *frames;
+    GString *first_line;
+    bool has_heading;
+    uint64_t heading_count;
+} Stacks;
+
+static void stacks_clear(Stacks *stacks)
 {
+    text_cache_free(stacks->cache);
+    g_array_unref(stacks->frames);
+    g_string_free(stacks->first_line, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stacks, stacks_clear)
+
+static void end_stack(Stacks *stacks, uint64_t count)
+{
+    Profile *profile = stacks->reading->profile;
+    const FrameId *frames = (const FrameId *)stacks->frames->data;
     if (count > 0)
-        profile_add_weight(
-            profile, profile_add_stack(profile, (Origin){0}, (FrameId *)frames->data, frames->len),
-            count, count);
-    g_array_set_size(frames, 0);
+        profile_add_weight(profile,
+                           profile_add_stack(profile, (Origin){0}, frames, stacks->frames->len),
+                           (double)count, (double)count);
+    g_array_set_size(stacks->frames, 0);
+    stacks->has_heading = false;
+}
+
+/* Where no count will follow to end the stack, something else has. */
+static void end_uncounted_stack(Stacks *stacks)
+{
+    if (stacks->has_counts || stacks->frames->len == 0)
+        return;
+    stacks->guessed |= !stacks->has_heading;
+    end_stack(stacks, stacks->has_heading ? stacks->heading_count : 1);
+}
+
+/* print_backtrace() puts nothing between stacks. The probed address is no return address, so it
+ * comes only first; and nothing calls _start. */
+static bool starts_another_stack(const Stacks *stacks, Span text)
+{
+    if (stacks->has_counts || stacks->has_heading || stacks->frames->len == 0)
+        return false;
+    const Profile *profile = stacks->reading->profile;
+    const FrameId last = g_array_index(stacks->frames, FrameId, stacks->frames->len - 1);
+    return span_equals(text, stacks->first_line->str) || span_starts_with(text, "Returning from") ||
+           g_str_equal(profile_symbol(profile, profile_frame(profile, last)->symbol)->name,
+                       "_start");
+}
+
+static void read_line(Stacks *stacks, Span text)
+{
+    Reading *reading = stacks->reading;
+    if (text.length == 0 || starts_another_stack(stacks, text))
+        end_uncounted_stack(stacks);
+    if (text.length == 0)
+        return;
+    if (!stacks->has_counts && stacks->frames->len == 0)
+        g_string_append_len(g_string_truncate(stacks->first_line, 0), text.text,
+                            (gssize)text.length);
+    uint64_t count;
+    if (stacks->has_counts && span_to_integer(text, &count)) {
+        end_stack(stacks, count);
+        reading_used_line(reading);
+    } else if (!stacks->has_counts && parse_heading_count(text, &count)) {
+        end_uncounted_stack(stacks);
+        stacks->has_heading = true;
+        stacks->heading_count = count;
+        reading_used_line(reading);
+    } else if (read_frames(reading, stacks->cache, text, stacks->frames)) {
+        if (is_address_list(text) && span_find(text, " "))
+            end_uncounted_stack(stacks);
+        reading_used_line(reading);
+    } else if (span_starts_with(text, "0x")) {
+        reading_broken_line(reading);
+    } else if (!span_starts_with(text, "WARNING:")) {
+        end_uncounted_stack(stacks);
+        reading_skip_line(reading);
+    }
 }
 
 static bool read_systemtap(Reading *reading, GError **error)
 {
-    /* A script that prints each stack as it is sampled has blank lines in place of counts. */
-    const bool has_counts = survey_head(reading->head).counts > 0;
-    g_autoptr(TextCache) cache = text_cache_new(sizeof(FrameId));
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(FrameId));
-    Profile *profile = reading->profile;
+    g_auto(Stacks) stacks = {.reading = reading,
+                             .cache = text_cache_new(sizeof(FrameId)),
+                             .has_counts = survey_head(reading->head).counts > 0,
+                             .frames = g_array_new(FALSE, FALSE, sizeof(FrameId)),
+                             .first_line = g_string_new(NULL)};
     while (reading_next_line(reading)) {
         const Span text = span_trim((Span){reading->line.text, reading->line.length});
-        uint64_t count;
         if (span_find(text, " : ") != span_find_last(text, " : ") && span_starts_with(text, "0x"))
             return FAIL(error, ERROR_INPUT,
                         "line %" PRIu64 " holds many frames; save them with their line breaks",
                         reading->line.number);
-        if (text.length == 0) {
-            if (!has_counts && frames->len > 0)
-                end_stack(profile, frames, 1);
-        } else if (has_counts && span_to_integer(text, &count)) {
-            end_stack(profile, frames, (double)count);
-            reading_used_line(reading);
-        } else if (read_frames(reading, cache, text, frames)) {
-            reading_used_line(reading);
-        } else if (span_starts_with(text, "0x")) {
-            reading_broken_line(reading);
-        } else if (!span_starts_with(text, "WARNING:")) {
-            reading_skip_line(reading);
-        }
-        if (!reading_check_depth(frames->len, error))
+        read_line(&stacks, text);
+        if (!reading_check_depth(stacks.frames->len, error))
             return false;
     }
-    if (has_counts && frames->len > 0)
+    end_uncounted_stack(&stacks);
+    if (stacks.frames->len > 0)
         reading_damage(reading, "The file is cut off: the stack at line %" PRIu64 " has no count.",
                        reading->line.number);
-    else if (frames->len > 0)
-        end_stack(profile, frames, 1);
-    if (!has_counts)
-        profile_note(profile,
-                     "The stacks have no counts: each one up to a blank line counts once.");
+    if (stacks.guessed)
+        profile_note(reading->profile, "The stacks have no counts: each one counts once.");
     return true;
 }
 

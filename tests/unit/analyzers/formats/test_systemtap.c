@@ -19,6 +19,22 @@ static void test_stacks_with_counts(void **state G_GNUC_UNUSED)
 static void test_stacks_without_counts(void **state G_GNUC_UNUSED)
 {
     assert_reads_as(STACK "\n" STACK, "A::run(int);halt 2\n");
+    assert_reads_as(STACK STACK STACK, "A::run(int);halt 3\n");
+    assert_reads_as(" 0x1 : a+0x1/0x9 [app]\n 0x3 : _start+0x1/0x9 [app]\n"
+                    " 0x2 : b+0x1/0x9 [app]\n 0x3 : _start+0x1/0x9 [app]\n",
+                    "_start;a 1\n_start;b 1\n");
+}
+
+static void test_counts_above_stacks(void **state G_GNUC_UNUSED)
+{
+    assert_reads_as("^C-----30-----\n" STACK "==== 4 ====\n" STACK, "A::run(int);halt 34\n");
+}
+
+static void test_source_positions(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Profile) profile = read_text(" 0x10 : run+0x5/0x20 at /src/a.c:12 [/bin/app]\n\t3\n");
+    assert_stacks(profile, "run 3\n");
+    assert_int_equal(profile_frame(profile, profile_stack(profile, 0)->frames[0])->line, 12);
 }
 
 static void test_cut_off(void **state G_GNUC_UNUSED)
@@ -31,6 +47,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_stacks_with_counts),
         cmocka_unit_test(test_stacks_without_counts),
+        cmocka_unit_test(test_counts_above_stacks),
+        cmocka_unit_test(test_source_positions),
         cmocka_unit_test(test_cut_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
