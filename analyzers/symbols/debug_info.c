@@ -326,6 +326,9 @@ void debug_info_describe(DebugInfo *info, const FunctionTable *functions, uint64
             identify(info, unit, functions, &scope.die, outer);
             break;
         }
+        /* Compilers split a function and inline the part back into it: that is one frame. */
+        if (origin_of(info, &scope.die) == origin_of(info, &scope_at(info, index)->die))
+            continue;
         CodePlace place = {NULL, "", outer->file, outer->line, outer->offset, true};
         if (!origin_of(info, &scope.die)->transparent)
             identify(info, unit, functions, &scope.die, &place);

@@ -114,10 +114,6 @@ static void add_stacks(const Builder *builder, Side side, Interner *keys, GArray
         uint32_t node = NO_ID;
         for (uint32_t level = stack->depth; level-- > 0;) {
             const NodeKey key = {node, pairing->of_frame[side][stack->frames[level]]};
-            /* Compilers split a function and inline the part back into it. */
-            if (node != NO_ID && key_of(keys, node)->pair == key.pair &&
-                profile_frame(table, stack->frames[level])->inlined)
-                continue;
             node = interner_add(keys, &key, sizeof key, NULL);
         }
         g_array_set_size(nodes, interner_count(keys));

@@ -46,6 +46,16 @@ static void test_gcc(void **state)
         "gcc -O2 -g src/inlined.c -o full; objcopy --compress-debug-sections=zlib-gnu full");
 }
 
+static void test_a_function_inlined_into_itself_is_one_frame(void **state)
+{
+    Bench *bench = *state;
+    workshop_require("gcc");
+    workshop_run(bench->workshop, "gcc -O2 -g src/split.c -o program");
+    const uint64_t marker = workshop_symbol(bench->workshop, "program", "marker", NULL);
+    assert_string_equal(describe(bench, open_program(bench, "program"), marker),
+                        "work src/split.c:10");
+}
+
 static void test_clang(void **state)
 {
     check_compiler(*state, "clang");
@@ -201,6 +211,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(test_gcc),
+        BENCH_TEST(test_a_function_inlined_into_itself_is_one_frame),
         BENCH_TEST(test_clang),
         BENCH_TEST(test_zstd),
         BENCH_TEST(test_foreign_architectures),
