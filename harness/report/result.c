@@ -80,5 +80,5 @@ Verdict result_verdict(const Result *result)
                 return worst_first[rank];
         }
     }
-    return VERDICT_INCONCLUSIVE;
+    return result->shard_count > 1 ? VERDICT_PASS : VERDICT_INCONCLUSIVE;
 }

@@ -72,5 +72,6 @@ static inline ThreadState finding_state(const Finding *finding)
 Verdict workload_result_verdict(const WorkloadResult *workload);
 
 /* A regression wins over an error, and an error over an inconclusive workload. Skipped workloads
- * do not count, and a result with no other is inconclusive. */
+ * do not count, and a result with no other is inconclusive, unless it is one shard of several:
+ * then the merged result decides. */
 Verdict result_verdict(const Result *result);

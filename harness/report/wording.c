@@ -42,10 +42,12 @@ Outcome outcome_of_workload(const WorkloadResult *workload)
 Outcome outcome_of_result(const Result *result)
 {
     const Verdict verdict = result_verdict(result);
-    Outcome outcome = OUTCOME_OF_VERDICT[verdict];
-    for (guint i = 0; verdict == VERDICT_PASS && i < result->workloads->len; i++)
+    if (verdict != VERDICT_PASS)
+        return OUTCOME_OF_VERDICT[verdict];
+    Outcome outcome = OUTCOME_SKIPPED; /* of a shard with nothing to judge */
+    for (guint i = 0; i < result->workloads->len; i++)
         outcome = MIN(outcome, outcome_of_workload(result->workloads->pdata[i]));
-    return outcome;
+    return outcome == OUTCOME_NEW ? OUTCOME_PASSED : outcome;
 }
 
 const char *outcome_label(Outcome outcome)

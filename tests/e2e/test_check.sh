@@ -150,7 +150,16 @@ test_shards_take_each_workload_once() {
     expect 0 check --shard 2/2 --report 2.json
     expect 3 hotgate report 1.json 2.json --format json
     holds '[.workloads[].name] | sort == ["a", "b", "c"]'
-    expect 3 check --shard 4/4
+}
+
+test_a_shard_with_nothing_to_judge_leaves_the_verdict_to_the_merge() {
+    define a '{requires: "false"}'
+    expect 0 check --shard 1/2 --report 1.json
+    expect 0 check --shard 2/2 --report 2.json
+    expect 3 hotgate report 1.json 2.json
+    says "nothing was compared"
+    expect 3 hotgate report 2.json
+    expect 3 check --shard 1/1
 }
 
 test_an_ordinary_user() {
