@@ -1,9 +1,9 @@
 #include "harness/report/github.h"
 
 #include "analyzers/base/error.h"
-#include "harness/report/source_path.h"
 #include "harness/report/wording.h"
 #include "harness/report/writers.h"
+#include "harness/suite/source_path.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 /* The JSON report, which is also the saved result. */
 #include "harness/report/result_json.h"
-#include "harness/report/source_path.h"
 #include "harness/report/writers.h"
 #include "harness/suite/measurement_json.h"
+#include "harness/suite/source_path.h"
 
 const char *const VERDICT_NAMES[] = {"pass", "regression", "error", "inconclusive", NULL};
 const char *const STATUS_NAMES[] = {"judged", "new", "skipped", NULL};

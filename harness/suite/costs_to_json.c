@@ -1,4 +1,5 @@
 #include "harness/suite/costs_json.h"
+#include "harness/suite/source_path.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -39,14 +40,11 @@ typedef struct {
     GArray *nodes;    /* double[NODE_COLUMNS] */
 } Writer;
 
+/* A folder outside the project differs between machines, so only the file's name is kept. */
 static char *portable_path(const char *path, const char *root)
 {
-    if (!g_path_is_absolute(path))
-        return g_utf8_make_valid(path, -1);
-    g_autofree char *plain = g_canonicalize_filename(path, "/");
-    const size_t length = root ? strlen(root) : 0;
-    const bool beneath = root && g_str_has_prefix(plain, root) && plain[length] == '/';
-    return g_utf8_make_valid(beneath ? plain + length + 1 : strrchr(plain, '/') + 1, -1);
+    g_autofree char *shorter = source_path_shorten(root, path);
+    return g_utf8_make_valid(g_path_is_absolute(shorter) ? strrchr(shorter, '/') + 1 : shorter, -1);
 }
 
 static void choose_rounding(Writer *writer)

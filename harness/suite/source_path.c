@@ -1,4 +1,4 @@
-#include "harness/report/source_path.h"
+#include "harness/suite/source_path.h"
 
 #include <glib.h>
 #include <stdlib.h>
