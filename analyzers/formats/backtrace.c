@@ -145,11 +145,12 @@ static bool continues_frame(const Dump *dump, Span text)
     };
     if (!dump->has_text || text.length == 0)
         return false;
-    if (span_starts_with(text, "at ") || span_starts_with(text, "from "))
+    const Span frame = {dump->text->str, dump->text->len};
+    if (span_starts_with(text, "at ") || span_starts_with(text, "from ") ||
+        span_ends_with(frame, ") at") || span_ends_with(frame, ") from"))
         return true;
     Span file;
     uint32_t line;
-    const Span frame = {dump->text->str, dump->text->len};
     if (frame.length > LONGEST)
         return span_find(text, ") at ") || span_ends_with(text, ")");
     return backtrace_line_is_open(frame) || (*text.text == '(' && !span_find(frame, " (")) ||

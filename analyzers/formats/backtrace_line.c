@@ -83,9 +83,12 @@ static void parse_location(Span text, BacktraceFrame *frame)
     const char *at = span_find_last(text, ") at ");
     const char *from = span_find_last(text, ") from ");
     const char *quote = span_find_last(text, "\"");
-    if (at && (!quote || quote < at))
-        span_to_position(span_between(at + strlen(") at "), span_end(text)), &frame->file,
-                         &frame->line);
+    if (at && (!quote || quote < at)) {
+        const Span place = span_between(at + strlen(") at "), span_end(text));
+        /* Under a frame filter, gdb says "at" of a library too. */
+        if (!span_to_position(place, &frame->file, &frame->line) && span_find(place, ".so"))
+            frame->object = place;
+    }
     if (!from || (quote && quote > from))
         return;
     Span object = span_between(from + strlen(") from "), span_end(text));

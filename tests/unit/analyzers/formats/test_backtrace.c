@@ -39,6 +39,15 @@ static void test_names_with_brackets_wrapped_lines_and_locals(void **state G_GNU
                     "std::function<void ()>::operator()() const 1\n");
 }
 
+static void test_places_under_frame_filters_and_wrapped_by_mail(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Profile) profile = read_text("#0  0x01 in wait () at /lib/libc.so.6\n"
+                                           "#1  0x02 in main (count=1) at\n/src/main.c:46\n");
+    assert_stacks(profile, "main;wait 1\n");
+    assert_string_equal(symbol_at(profile, 0, 0)->object, "/lib/libc.so.6");
+    assert_int_equal(frame_at(profile, 0, 1)->line, 46);
+}
+
 static void test_eu_stack(void **state G_GNUC_UNUSED)
 {
     assert_reads_as("PID 8 - process\nTID 8:\n#0  0x0000000000000010     poll - /lib/libc.so.6\n"
@@ -68,6 +77,7 @@ int main(void)
         cmocka_unit_test(test_each_thread_of_each_dump_is_a_sample),
         cmocka_unit_test(test_frame_printed_on_opening_a_core_is_no_thread),
         cmocka_unit_test(test_names_with_brackets_wrapped_lines_and_locals),
+        cmocka_unit_test(test_places_under_frame_filters_and_wrapped_by_mail),
         cmocka_unit_test(test_eu_stack),
         cmocka_unit_test(test_lost_line_breaks),
         cmocka_unit_test(test_missing_parts_are_damage),
