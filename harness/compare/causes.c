@@ -150,6 +150,23 @@ static double find_sensitivity(const Diagnosis *diagnosis)
     return sensitivity;
 }
 
+static double find_swung(const Diagnosis *diagnosis)
+{
+    const Evidence *evidence = diagnosis->evidence;
+    double swung = 0;
+    for (guint i = 0; i < diagnosis->tests->len; i++) {
+        const Test *test = &g_array_index(diagnosis->tests, Test, i);
+        if (test->target.inclusive)
+            continue;
+        const double beyond =
+            test->growth.raw.value - fmax(evidence->common.value, 0) * test->growth.before;
+        const double swing = standing_swing(evidence, test->target.pair, false);
+        if (swing > standing_total_drift(&evidence->terms))
+            swung += CLAMP(beyond, 0, swing * test->growth.before);
+    }
+    return swung;
+}
+
 Diagnosis *diagnosis_new(const Evidence *evidence)
 {
     Diagnosis *diagnosis = g_new(Diagnosis, 1);
@@ -170,6 +187,7 @@ Diagnosis *diagnosis_new(const Evidence *evidence)
             if (evidence_is_tested(evidence, pair, inclusive))
                 test_target(diagnosis, &moves, (Target){pair, inclusive});
     g_array_sort(diagnosis->tests, in_order_of_blame);
+    diagnosis->swung = find_swung(diagnosis);
     diagnosis->sensitivity = find_sensitivity(diagnosis);
     return diagnosis;
 }

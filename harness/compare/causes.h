@@ -14,7 +14,7 @@ typedef struct {
     PairId giver; /* NO_ID where the cost came from no one function */
 } Move;
 
-/* The fields are complete after diagnosis_find_causes, but `excused` from the start. */
+/* The fields are complete after diagnosis_find_causes, but `excused` and `swung` from the start. */
 typedef struct {
     const Evidence *evidence;
     GArray *causes; /* Cause */
@@ -24,6 +24,7 @@ typedef struct {
     PairId
         suspect; /* the likeliest undecided symbol to have grown, apart from the causes; or NO_ID */
     double excused;     /* the growth of the total that the rules allow */
+    double swung;       /* the growth of the total that volatile symbols may owe to the machine */
     double sensitivity; /* the growth that would be found in a typical symbol; NaN with none */
 
     GArray *tests;

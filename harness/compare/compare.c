@@ -69,14 +69,13 @@ static void settle_terms(Trial *trial)
     }
 }
 
-/* The total's growth in the direction of the evidence, without what the rules allow. */
-static WholeGrowth total_growth(const Trial *trial, const Diagnosis *diagnosis)
+/* The total's growth in the direction of the evidence, without an excused part. */
+static WholeGrowth total_growth(const Trial *trial, const Evidence *evidence, double excused)
 {
-    const Evidence *evidence = diagnosis->evidence;
     Estimate ratio = totals_log_ratio(&trial->sides, FIGURE_COST);
     ratio.value -= log(trial->terms.machine_factor);
     ratio.value *= evidence->from == SIDE_BASE ? 1 : -1;
-    ratio.value += log(fmax(1 - diagnosis->excused / evidence->total[evidence->to], 1e-6));
+    ratio.value += log(fmax(1 - excused / evidence->total[evidence->to], 1e-6));
     return (WholeGrowth){ratio, trial->terms.policy.total, standing_total_drift(&trial->terms),
                          TOTAL_PART * trial->question->alpha};
 }
@@ -87,8 +86,11 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(evidence);
     Standing total = STANDING_CLEAR;
     if (trial->terms.method != METHOD_SHARES) {
-        trial->total = total_growth(trial, diagnosis);
-        total = standing_of_whole(&trial->total);
+        /* What may be the machine's doing fails no check, but too much of it passes none. */
+        trial->total = total_growth(trial, evidence, diagnosis->excused);
+        const WholeGrowth own =
+            total_growth(trial, evidence, diagnosis->excused + diagnosis->swung);
+        total = standing_of_whole(&own);
         comparison->total_sensitivity = standing_whole_sensitivity(&trial->total);
     }
     diagnosis_find_causes(diagnosis, total == STANDING_GREW);
@@ -111,7 +113,7 @@ static void find_improvements(Trial *trial, const Pairing *pairing)
 {
     g_autoptr(Evidence) backwards = evidence_new(pairing, &trial->terms, SIDE_NEW);
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(backwards);
-    const WholeGrowth total = total_growth(trial, diagnosis);
+    const WholeGrowth total = total_growth(trial, backwards, diagnosis->excused + diagnosis->swung);
     diagnosis_find_causes(diagnosis, standing_of_whole(&total) == STANDING_GREW);
     findings_add_causes(trial->comparison, diagnosis, FINDING_IMPROVEMENT);
 }

@@ -14,6 +14,7 @@ static const double MOOD_LEAST_SHARE = 0.01;
 static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
 static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
 static const double ECHO = 0.01;
+static const double STEADY = 0.05;
 static const double MOST_CLAIM = 0.05; /* above this share, the tolerance is the harder test */
 static const double WELL_SEEN_SAMPLES = 25;
 static const double NEGLIGIBLE = 0.05;
@@ -165,6 +166,27 @@ Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive)
     growth.raw.value -= hidden;
     growth.scaled.value -= hidden;
     return growth;
+}
+
+double evidence_volatility(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    double most = 0;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const CostVector *costs = evidence->pairing->costs[side];
+        const double cost = evidence_cost(evidence, pair, side, inclusive);
+        const uint32_t count = costs->batch_count;
+        if (count < 2 || cost <= 0)
+            continue;
+        double values[COSTS_MOST_BATCHES];
+        for (uint32_t b = 0; b < count; b++)
+            values[b] = batch_cost(evidence, pair, side, inclusive, b) / evidence->mood[side][b];
+        const double error = estimate_mean(values, count, 0, 0).error;
+        /* Sampling noise is itself uncertain in a few batches, so it is taken generously. */
+        const double sampling =
+            evidence->quantum[side] * cost / runs_per_batch(costs) * (1 + sqrt(2.0 / (count - 1)));
+        most = fmax(most, sqrt(fmax(error * error * count - sampling, 0)) / cost);
+    }
+    return most;
 }
 
 Estimate evidence_share(const Evidence *evidence, PairId pair, Side side)
@@ -343,6 +365,12 @@ static void find_mood(Evidence *evidence)
             differences[b] = evidence->mood[SIDE_NEW][b] - evidence->mood[SIDE_BASE][b];
         evidence->common =
             estimate_mean(differences, evidence->pairing->costs[SIDE_BASE]->batch_count, 0, 0);
+    }
+    /* Between one day and another, it is the steady symbols that tell a common change. */
+    for (guint i = 0; evidence->terms.method == METHOD_STORED && i < witnesses->len; i++) {
+        const Witness *w = &g_array_index(witnesses, Witness, i);
+        const double swing = evidence_volatility(evidence, w->pair, w->inclusive) / STEADY;
+        g_array_index(weights, double, i) /= 1 + swing * swing;
     }
     evidence->common.value = usual_ratio(evidence, witnesses, weights, evidence->to, NO_ID) - 1;
 }

@@ -48,6 +48,10 @@ double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive
 
 Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive);
 
+/* How much a cost swings from batch to batch beyond sampling noise and the mood, as a part of
+ * itself, on the side where it swings more. Code that lives in a shared cache swings most. */
+double evidence_volatility(const Evidence *evidence, PairId pair, bool inclusive);
+
 /* A symbol's self cost as a part of one side's total. */
 Estimate evidence_share(const Evidence *evidence, PairId pair, Side side);
 

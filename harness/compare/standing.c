@@ -19,6 +19,10 @@ static const struct {
 static const double BLOW_UP_ODDS = 4;
 static const double BLOW_UP_POINTS = 10;
 
+/* What swings within seconds swings further within days, when neighbours come and go. */
+static const double SWING_IN_VOLATILITIES = 5;
+static const double MOST_SWING = 2;
+
 static const double CLEAR_CONFIDENCE = 0.95;
 static const double LIKELY_CONFIDENCE = 0.99;
 static const double SUSPECT_P = 0.02;
@@ -38,6 +42,13 @@ double standing_total_drift(const Terms *terms)
     return DRIFT[terms->method].total + machine_doubt(terms);
 }
 
+double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    if (evidence->terms.method != METHOD_STORED)
+        return 0;
+    return fmin(SWING_IN_VOLATILITIES * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
+}
+
 /* The growth that needs no change of the program. */
 static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive, double before)
 {
@@ -52,7 +63,8 @@ static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive
     /* Stacks that were broken before and are whole now add to their outer frames. */
     const double mended = evidence->pairing->costs[evidence->from]->broken_share -
                           evidence->pairing->costs[evidence->to]->broken_share;
-    const double drift = kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol;
+    const double drift = fmax(kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol,
+                              standing_swing(evidence, pair, inclusive));
     return (drift + machine_doubt(terms)) * before +
            (inclusive ? fmax(mended, 0) * evidence->total[evidence->to] : 0);
 }

@@ -11,6 +11,9 @@ typedef enum {
     STANDING_GREW,
 } Standing;
 
+/* How far this cost may have drifted since a stored baseline, to judge by how it swings. */
+double standing_swing(const Evidence *evidence, PairId pair, bool inclusive);
+
 /* The growth that a symbol is allowed: its tolerance, the floor, and any allowance for drift. */
 double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before);
 
