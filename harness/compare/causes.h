@@ -1,40 +1,6 @@
-/* Tests every symbol, and reduces those that grew to one cause each. */
+/* Reduces the symbols that grew to one cause each. */
 #pragma once
 
-#include "harness/compare/moves.h"
-#include "harness/compare/standing.h"
-
-typedef struct {
-    Target named; /* what the finding is about */
-    Target cover; /* all the growth that it explains */
-} Cause;
-
-typedef struct {
-    Target target;
-    PairId giver; /* NO_ID where the cost came from no one function */
-} Move;
-
-/* The fields are complete after diagnosis_find_causes, but `excused` and `swung` from the start. */
-typedef struct {
-    const Evidence *evidence;
-    GArray *causes; /* Cause */
-    GArray *moves;  /* Move: growth that would have been a cause, had it not moved */
-    bool whole_run; /* the total grew, and the causes do not explain it */
-    Standing worst; /* of all symbols */
-    PairId
-        suspect; /* the likeliest undecided symbol to have grown, apart from the causes; or NO_ID */
-    double excused;     /* the growth of the total that the rules allow */
-    double swung;       /* the growth of the total that volatile symbols may owe to the machine */
-    double sensitivity; /* the growth that would be found in a typical symbol; NaN with none */
-
-    GArray *tests;
-    Overlap allowed;
-    Overlap explained;
-} Diagnosis;
-
-/* Borrows the evidence. */
-Diagnosis *diagnosis_new(const Evidence *evidence);
-void diagnosis_free(Diagnosis *diagnosis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+#include "harness/compare/diagnosis.h"
 
 void diagnosis_find_causes(Diagnosis *diagnosis, bool total_grew);

@@ -48,6 +48,12 @@ static bool is_timed(const CostVector *costs)
     return strcmp(costs->table->unit, UNIT_NANOSECONDS) == 0;
 }
 
+static double queued_share(const CostVector *costs)
+{
+    const Run run = costs_mean_run(costs);
+    return run.wall_ns > 0 ? run.queued_ns / run.wall_ns : 0;
+}
+
 static void settle_terms(Trial *trial)
 {
     const Question *question = trial->question;
@@ -62,6 +68,8 @@ static void settle_terms(Trial *trial)
     };
     if (method != METHOD_STORED && method != METHOD_SINGLE)
         return;
+    trial->terms.busier =
+        fmax(0, queued_share(question->new_side->running) - queued_share(question->base->running));
     if (is_timed(question->new_side->running) &&
         !isnan(totals_change(&trial->sides, FIGURE_REFERENCE).change)) {
         trial->terms.machine_factor = exp(totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value);
@@ -106,6 +114,9 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
         notes_add(comparison->notes,
                   "%s may have grown, but that is not proven. More runs would tell.",
                   evidence->pairing->pairs[diagnosis->suspect].symbol->name);
+    if (diagnosis->excused > trial->terms.policy.total * evidence->total[SIDE_BASE])
+        notes_add(comparison->notes, "The workload's rules excuse growth of %.0f%% of the run.",
+                  100 * diagnosis->excused / evidence->total[SIDE_BASE]);
     findings_add_moves(comparison, diagnosis);
 }
 

@@ -76,12 +76,12 @@ static bool is_only_on(const Evidence *evidence, PairId pair, Side side)
 
 bool evidence_appeared(const Evidence *evidence, PairId pair)
 {
-    return is_only_on(evidence, pair, evidence->to);
+    return evidence->presence[pair] & 1U << evidence->to;
 }
 
 bool evidence_vanished(const Evidence *evidence, PairId pair)
 {
-    return is_only_on(evidence, pair, evidence->from);
+    return evidence->presence[pair] & 1U << evidence->from;
 }
 
 static double batch_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive,
@@ -411,6 +411,10 @@ Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from)
         for (int inclusive = 0; inclusive <= 1; inclusive++)
             if (evidence_is_tested(evidence, pair, inclusive))
                 evidence->claims += claim(evidence, pair, inclusive);
+    evidence->presence = g_new0(uint8_t, pairing->count + 1);
+    for (PairId pair = 0; pair < pairing->count; pair++)
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            evidence->presence[pair] |= (uint8_t)(is_only_on(evidence, pair, side) << side);
     find_mood(evidence);
     return evidence;
 }
@@ -421,5 +425,6 @@ void evidence_free(Evidence *evidence)
         return;
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_free(evidence->mood[side]);
+    g_free(evidence->presence);
     g_free(evidence);
 }

@@ -11,6 +11,7 @@ typedef struct {
     Policy policy;
     double alpha;          /* the chance of a false alarm that this look at the data may spend */
     double machine_factor; /* how much longer the reference work takes on the new side */
+    double busier;         /* how much more of its time the new side spent waiting for a CPU */
     bool skip_kernel;      /* only one side saw the kernel */
 } Terms;
 
@@ -34,6 +35,7 @@ typedef struct {
     double *mood[SIDE_COUNT];   /* by batch: how dear most symbols were, against their means */
     Estimate common;            /* the relative change that most symbols share */
     double floor;               /* growth below this never counts */
+    uint8_t *presence;          /* by PairId: bit `side` is set for a symbol on that side only */
     double claims;              /* the sum of all symbols' claims on alpha */
 } Evidence;
 

@@ -104,8 +104,11 @@ void findings_add_causes(Comparison *comparison, const Diagnosis *diagnosis, Fin
         return;
     Finding *finding = comparison_add_finding(comparison, kind, METRIC_CPU);
     finding->cost = comparison->total;
-    finding->detail = list_leaves(evidence, paths_root(evidence),
-                                  evidence->total[evidence->to] - evidence->total[evidence->from]);
+    const double change = evidence->total[evidence->to] - evidence->total[evidence->from];
+    if (evidence->common.value * evidence->total[evidence->from] > change / 2)
+        finding->detail = g_strdup("most functions changed alike");
+    else
+        finding->detail = list_leaves(evidence, paths_root(evidence), change);
 }
 
 static Finding *finding_about(const Comparison *comparison, PairId pair)
@@ -118,10 +121,22 @@ static Finding *finding_about(const Comparison *comparison, PairId pair)
     return NULL;
 }
 
+static bool is_blamed(const Comparison *comparison, const char *name)
+{
+    for (guint i = 0; i < comparison->findings->len; i++) {
+        const GArray *via = ((const Finding *)comparison->findings->pdata[i])->via;
+        if (via->len > 0 && g_str_equal(g_array_index(via, Place, 0).name, name))
+            return true;
+    }
+    return false;
+}
+
 /* Takes `detail`. */
 static void add_move(Comparison *comparison, const Evidence *evidence, Target target, char *detail)
 {
-    if (finding_about(comparison, target.pair) || comparison->findings->len >= MOST_MOVES)
+    if (finding_about(comparison, target.pair) ||
+        is_blamed(comparison, name_of(evidence, target.pair)) ||
+        comparison->findings->len >= MOST_MOVES)
         g_free(detail);
     else
         findings_add_symbol(comparison, evidence, target, FINDING_MOVED, METRIC_CPU)->detail =
@@ -178,6 +193,21 @@ void findings_add_moves(Comparison *comparison, const Diagnosis *diagnosis)
     add_changed_inlining(comparison, evidence);
 }
 
+/* Of the functions inlined into this one, which without debug info would be its self cost. */
+static double inlined_share(const Evidence *evidence, PairId pair)
+{
+    double sum = 0;
+    for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);) {
+        uint32_t level = 0;
+        while (stack_walk_pair(&walk, level) != pair && level + 1 < walk.stack->depth &&
+               stack_walk_frame(&walk, level)->inlined)
+            level++;
+        if (walk.side == SIDE_NEW && level > 0 && stack_walk_pair(&walk, level) == pair)
+            sum += walk.weight;
+    }
+    return sum / evidence->total[SIDE_NEW];
+}
+
 Standing findings_add_excesses(Comparison *comparison, const Evidence *evidence)
 {
     Standing worst = STANDING_CLEAR;
@@ -185,7 +215,12 @@ Standing findings_add_excesses(Comparison *comparison, const Evidence *evidence)
         const double limit = rules_for(&evidence->terms.policy, name_of(evidence, pair)).max_share;
         if (isnan(limit))
             continue;
-        const Estimate share = evidence_share(evidence, pair, SIDE_NEW);
+        Estimate share = evidence_share(evidence, pair, SIDE_NEW);
+        const double inlined = inlined_share(evidence, pair);
+        const double cost[SIDE_COUNT] = {0, inlined * evidence->total[SIDE_NEW]};
+        share.value += inlined;
+        share.error =
+            hypot(share.error, evidence_sampling_error(evidence, cost) / evidence->total[SIDE_NEW]);
         if (estimate_p_above(share, limit) >= fmin(EXCESS_P, 10 * evidence->terms.alpha)) {
             const Standing standing = share.value > limit ? STANDING_UNDECIDED
                                       : estimate_bound(share, 1 - EXCESS_P) > limit

@@ -12,6 +12,8 @@ enum {
     MOST_LEVELS = 8, /* that inlining is followed through */
     SHARING_ROUNDS = 8,
     SHORTEST_STEM = 4,
+    FEWEST_TO_REARRANGE = 4,
+    MANY_TAKERS = 8,
 };
 
 /* Two symbols, and the weight of the stacks that relate them. */
@@ -37,6 +39,7 @@ struct Moves {
     double *supply;  /* by PairId: its shrinkage */
     double *claimed; /* by PairId: the demand of all its takers */
     uint8_t *transient;
+    bool rearranged; /* many functions came or went, as under link-time optimisation */
 };
 
 typedef struct {
@@ -155,51 +158,65 @@ static bool names_are_akin(const char *a, const char *b)
     return shorter >= SHORTEST_STEM && strncmp(a, b, shorter) == 0;
 }
 
-/* Whether a function is reached from the same place in a caller as another: by a tail call. */
-static bool share_a_call_site(const Evidence *evidence, Side side, PairId a, PairId b)
+/* Whether two functions are reached from one place in a caller, as they are when one ends in a tail
+ * call to the other. A place that calls further functions is a table of pointers, and no sign. */
+static bool share_a_call_site(const Moves *moves, Side side, PairId a, PairId b)
 {
-    const Profile *table = evidence->pairing->costs[side]->table;
+    const Profile *table = moves->evidence->pairing->costs[side]->table;
     g_autofree uint8_t *callees = g_new0(uint8_t, profile_frame_count(table) + 1);
-    for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);) {
-        const PairId leaf = stack_walk_pair(&walk, 0);
-        if (walk.side != side || walk.stack->depth < 2 || (leaf != a && leaf != b))
-            continue;
-        const Frame *caller = stack_walk_frame(&walk, 1);
-        uint8_t *seen = &callees[walk.stack->frames[1]];
-        *seen |= leaf == a ? 1 : 2;
-        if (*seen == 3 && (caller->line || caller->site))
+    for (StackWalk walk = {.evidence = moves->evidence}; stack_walk_next(&walk);)
+        for (uint32_t level = 1; walk.side == side && level < levels_followed(&walk); level++) {
+            const PairId callee = stack_walk_pair(&walk, level - 1);
+            const bool further = !moves->rearranged && !moves->transient[callee];
+            callees[walk.stack->frames[level]] |= callee == a   ? 1
+                                                  : callee == b ? 2
+                                                  : further     ? 4
+                                                                : 0;
+        }
+    for (FrameId id = 0; id < profile_frame_count(table); id++)
+        if (callees[id] == 3 && (profile_frame(table, id)->line || profile_frame(table, id)->site))
             return true;
-    }
     return false;
+}
+
+/* Whether a lasting function and one that came or went may be two parts of one. */
+static bool are_parts_of_one(const Moves *moves, PairId giver, PairId taker)
+{
+    const Evidence *evidence = moves->evidence;
+    const SymbolPair *pairs = evidence->pairing->pairs;
+    return names_are_akin(pairs[giver].symbol->name, pairs[taker].symbol->name) ||
+           share_a_call_site(moves, moves->transient[taker] ? evidence->to : evidence->from, giver,
+                             taker);
 }
 
 static void link_sibling(Moves *moves, PairId giver, PairId taker)
 {
     const Evidence *evidence = moves->evidence;
-    const SymbolPair *pairs = evidence->pairing->pairs;
-    const bool replaced = moves->transient[giver] && moves->transient[taker];
-    if (!replaced) {
-        const Side both_on = moves->transient[taker] ? evidence->to : evidence->from;
-        if (!(moves->transient[giver] || moves->transient[taker]) ||
-            !clearly_shrank(moves, giver, taker) ||
-            !(names_are_akin(pairs[giver].symbol->name, pairs[taker].symbol->name) ||
-              share_a_call_site(evidence, both_on, giver, taker)))
-            return;
-    }
-    add_link(moves, giver, taker, moves->demand[taker], replaced);
+    /* A function that was split may live on as a mere caller of its parts. */
+    const bool emptied = is_negligible(evidence_cost(evidence, giver, evidence->to, false),
+                                       evidence_cost(evidence, giver, evidence->from, false));
+    const bool replaced = (moves->transient[giver] || emptied) && moves->transient[taker];
+    if (replaced || ((moves->transient[giver] || moves->transient[taker]) &&
+                     clearly_shrank(moves, giver, taker) && are_parts_of_one(moves, giver, taker)))
+        add_link(moves, giver, taker, moves->demand[taker], replaced);
 }
 
 static void link_siblings(Moves *moves, const Relations *hosts)
 {
     g_auto(Relations) tried = relations_new();
     const Relation *rows = (const Relation *)hosts->rows->data;
+    /* Stripped code may take from thousands of tiny functions, but many takers need not each. */
+    uint32_t takers = 0;
+    for (PairId pair = 0; pair < moves->evidence->pairing->count; pair++)
+        takers += is_worth_a_link(moves, pair);
+    const double least = takers > MANY_TAKERS ? moves->evidence->floor / 100 : 0;
     for (guint t = 0; t < hosts->rows->len; t++) {
         const PairId taker = rows[t].inner;
         if (!is_worth_a_link(moves, taker) ||
             is_negligible(rows[t].weight[moves->evidence->to], moves->demand[taker]))
             continue;
         for (guint g = 0; g < hosts->rows->len; g++) {
-            if (rows[g].outer != rows[t].outer || moves->supply[rows[g].inner] <= 0 ||
+            if (rows[g].outer != rows[t].outer || moves->supply[rows[g].inner] <= least ||
                 is_negligible(rows[g].weight[moves->evidence->from], moves->supply[rows[g].inner]))
                 continue;
             if (relation(&tried, rows[g].inner, taker)->weight[0]++ == 0)
@@ -263,16 +280,28 @@ static double shrinkage(const Evidence *evidence, const double cost[SIDE_COUNT])
     return fmax(0, cost[evidence->from] - after);
 }
 
+static bool is_rearranged(const Evidence *evidence)
+{
+    uint32_t count = 0;
+    for (PairId pair = 0; pair < evidence->pairing->count; pair++) {
+        const Side side = evidence_appeared(evidence, pair) ? evidence->to : evidence->from;
+        count += paths_is_transient(evidence, pair) && !evidence_is_kernel(evidence, pair) &&
+                 evidence_is_well_seen(evidence, side, evidence_cost(evidence, pair, side, true));
+    }
+    return count >= FEWEST_TO_REARRANGE;
+}
+
 Moves *moves_new(const Evidence *evidence)
 {
     const uint32_t count = evidence->pairing->count;
     Moves *moves = g_new(Moves, 1);
-    *moves = (Moves){evidence,
-                     g_array_new(FALSE, FALSE, sizeof(Link)),
-                     g_new0(double, count + 1),
-                     g_new0(double, count + 1),
-                     g_new0(double, count + 1),
-                     g_new0(uint8_t, count + 1)};
+    *moves = (Moves){.evidence = evidence,
+                     .links = g_array_new(FALSE, FALSE, sizeof(Link)),
+                     .demand = g_new0(double, count + 1),
+                     .supply = g_new0(double, count + 1),
+                     .claimed = g_new0(double, count + 1),
+                     .transient = g_new0(uint8_t, count + 1),
+                     .rearranged = is_rearranged(evidence)};
     for (PairId pair = 0; pair < count; pair++) {
         const double difference = evidence_difference(evidence, pair, false);
         const double cost[SIDE_COUNT] = {evidence_cost(evidence, pair, SIDE_BASE, false),
@@ -317,7 +346,8 @@ void growth_discount(Growth *growth, double amount, double error)
 
 static PairId discount_self(const Moves *moves, PairId pair, Growth *growth)
 {
-    const Link *largest = NULL;
+    PairId likest = NO_ID;
+    double least_gap = INFINITY;
     for (guint i = 0; i < moves->links->len; i++) {
         const Link *link = &g_array_index(moves->links, Link, i);
         if (link->taker != pair)
@@ -326,10 +356,13 @@ static PairId discount_self(const Moves *moves, PairId pair, Growth *growth)
         const double error = evidence_growth(moves->evidence, link->giver, false).raw.error *
                              link->capacity / moves->claimed[link->giver];
         growth_discount(growth, link->flow, fmin(error, link->capacity));
-        if (link->flow > 0 && (!largest || link->flow > largest->flow))
-            largest = link;
+        const double gap = fabs(log(moves->supply[link->giver] / moves->demand[pair]));
+        if (link->flow > 0 && gap < least_gap) {
+            likest = link->giver;
+            least_gap = gap;
+        }
     }
-    return largest ? largest->giver : NO_ID;
+    return likest;
 }
 
 static bool is_listed(const GArray *neighbours, PairId pair)
@@ -349,12 +382,17 @@ static void discount_from_caller(const Moves *moves, PairId pair, const Neighbou
     const double arrived = neighbour_difference(evidence, caller);
     const bool structural =
         is_negligible(caller->weight[evidence->from], caller->weight[evidence->to]);
-    g_autoptr(GArray) siblings = paths_callees(evidence, caller->pair, pair);
+    g_autoptr(GArray) siblings =
+        paths_callees(evidence, caller->pair, structural || moves->rearranged ? pair : NO_ID);
     double cost[SIDE_COUNT] = {0};
     for (guint i = 0; i < siblings->len; i++) {
         const Neighbour *sibling = &g_array_index(siblings, Neighbour, i);
-        if (sibling->pair == pair ||
-            (sibling->pair != caller->pair && !is_listed(callees, sibling->pair)))
+        if (sibling->pair == pair)
+            continue;
+        if (sibling->pair != caller->pair && !is_listed(callees, sibling->pair) &&
+            !(moves->transient[pair] &&
+              -neighbour_difference(evidence, sibling) > LEAST_PART * arrived &&
+              are_parts_of_one(moves, sibling->pair, pair)))
             continue;
         cost[SIDE_BASE] += sibling->weight[SIDE_BASE];
         cost[SIDE_NEW] += sibling->weight[SIDE_NEW];
@@ -369,8 +407,8 @@ static void discount_from_caller(const Moves *moves, PairId pair, const Neighbou
         growth_discount(growth, given, error);
 }
 
-/* A new function has added only as much as the code beneath it grew in the whole run; the rest it
- * took over. Tail calls and link-time inlining rearrange stacks too freely for a closer account. */
+/* In a program whose stacks are rearranged throughout, a new function has added only as much as the
+ * code beneath it grew in the whole run; the rest it took over. */
 static void discount_taken_over(const Moves *moves, PairId pair, Growth *growth)
 {
     const Evidence *evidence = moves->evidence;
@@ -400,7 +438,7 @@ static PairId discount_inclusive(const Moves *moves, PairId pair, Growth *growth
     Growth by_self = *growth;
     const PairId giver = discount_self(moves, pair, &by_self);
     Growth by_leaves = *growth;
-    if (evidence_appeared(evidence, pair))
+    if (moves->rearranged && evidence_appeared(evidence, pair))
         discount_taken_over(moves, pair, &by_leaves);
 
     g_autoptr(GArray) callers = paths_lasting_callers(evidence, pair);

@@ -13,7 +13,7 @@ void moves_free(Moves *moves);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Moves, moves_free)
 
 /* Takes out of a growth what moved there, and adds the noise of where it came from. Returns the
- * symbol that gave most, or NO_ID. */
+ * giver that is most like it in size, or NO_ID. */
 PairId moves_discount(const Moves *moves, Target target, Growth *growth);
 
 /* Moves `amount` from a growth into its starting cost, and adds an independent error. */

@@ -276,6 +276,23 @@ static bool is_a_step(const GArray *steps, PairId pair)
     return false;
 }
 
+/* Callers that appeared stand in for those that vanished, so a renamed one carries no growth. */
+static void inherit(const Evidence *evidence, Neighbour *tally)
+{
+    double gone = 0;
+    double come = 0;
+    for (PairId pair = 0; pair < paths_root(evidence); pair++) {
+        gone += evidence_vanished(evidence, pair) ? tally[pair].weight[evidence->from] : 0;
+        come += evidence_appeared(evidence, pair) ? tally[pair].weight[evidence->to] : 0;
+    }
+    for (PairId pair = 0; come > 0 && pair < paths_root(evidence); pair++) {
+        if (evidence_vanished(evidence, pair))
+            tally[pair].weight[evidence->from] = 0;
+        else if (evidence_appeared(evidence, pair))
+            tally[pair].weight[evidence->from] += gone * tally[pair].weight[evidence->to] / come;
+    }
+}
+
 /* Moves each follower up to its next caller, past recursion, and lists those callers. */
 static GArray *advance(const Evidence *evidence, const GArray *steps, GArray *followers,
                        const double weight[SIDE_COUNT])
@@ -292,6 +309,7 @@ static GArray *advance(const Evidence *evidence, const GArray *steps, GArray *fo
         else if (!at->stack->origin->truncated || evidence->to == at->side)
             tally[paths_root(evidence)].weight[at->side] += at->weight;
     }
+    inherit(evidence, tally);
     return tally_list(evidence, tally, weight);
 }
 

@@ -8,10 +8,13 @@ static const struct {
     double total;
     double symbol;
     double kernel;
+    double interrupts; /* of the run: the kernel also serves the neighbours on our time */
 } DRIFT[] = {
-    [METHOD_INTERLEAVED] = {0, 0, 0.15},  [METHOD_STORED] = {0.15, 0.20, 0.50},
-    [METHOD_SINGLE] = {0.25, 0.30, 0.50}, [METHOD_EXACT] = {0, 0, 0},
-    [METHOD_SHARES] = {0, 0, 0},
+    [METHOD_INTERLEAVED] = {0, 0, 0.15, 0.003},
+    [METHOD_STORED] = {0.15, 0.20, 0.50, 0.025},
+    [METHOD_SINGLE] = {0.25, 0.30, 0.50, 0.025},
+    [METHOD_EXACT] = {0, 0, 0, 0},
+    [METHOD_SHARES] = {0, 0, 0, 0},
 };
 
 /* A blow-up of share multiplies a symbol's odds against the rest, and takes a good part of the run.
@@ -22,6 +25,10 @@ static const double BLOW_UP_POINTS = 10;
 /* What swings within seconds swings further within days, when neighbours come and go. */
 static const double SWING_IN_VOLATILITIES = 5;
 static const double MOST_SWING = 2;
+
+/* A program that shares its CPU finds its caches cold; the reference is too short to notice. */
+static const double BUSY_TOTAL = 0.5;
+static const double BUSY_SYMBOL = 1;
 
 static const double CLEAR_CONFIDENCE = 0.95;
 static const double LIKELY_CONFIDENCE = 0.99;
@@ -39,7 +46,7 @@ static double machine_doubt(const Terms *terms)
 
 double standing_total_drift(const Terms *terms)
 {
-    return DRIFT[terms->method].total + machine_doubt(terms);
+    return DRIFT[terms->method].total + machine_doubt(terms) + BUSY_TOTAL * terms->busier;
 }
 
 double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
@@ -65,7 +72,8 @@ static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive
                           evidence->pairing->costs[evidence->to]->broken_share;
     const double drift = fmax(kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol,
                               standing_swing(evidence, pair, inclusive));
-    return (drift + machine_doubt(terms)) * before +
+    return (drift + machine_doubt(terms) + BUSY_SYMBOL * terms->busier) * before +
+           (kernel ? DRIFT[terms->method].interrupts * evidence->total[evidence->to] : 0) +
            (inclusive ? fmax(mended, 0) * evidence->total[evidence->to] : 0);
 }
 
@@ -103,8 +111,11 @@ static bool is_significant(const Evidence *evidence, const Growth *growth, doubl
     improvement.value = -improvement.value;
     if (method == METHOD_INTERLEAVED && estimate_p_above(improvement, 0) < RAW_P)
         return false;
-    return estimate_p_above(growth->raw, 0) < RAW_P &&
-           estimate_p_above(cautious(growth), drift) < alpha / 2;
+    /* Since a baseline, the other symbols know the machine better than the reference does. */
+    const bool trusted =
+        method != METHOD_INTERLEAVED && improvement.value < standing_total_drift(&evidence->terms);
+    return estimate_p_above(growth->raw, drift / 2) < RAW_P &&
+           estimate_p_above(trusted ? growth->scaled : cautious(growth), drift) < alpha / 2;
 }
 
 /* The standing of a growth that is not proven. */

@@ -1,16 +1,26 @@
 #include "harness/compare/widening.h"
 
+#include <string.h>
+
 static const double NEARLY_ALL = 0.85;
 static const double MOST = 0.6;
 static const double MOST_STAGNANT = 0.08; /* of a function that grew as a whole */
 static const double BEYOND_NOISE = 2.5;   /* standard errors */
-static const double BLOW_UP = 3;          /* times itself */
 static const double BLOW_UP_LEAF = 0.45;
+static const double WHOLE_RUN = 0.9;
+static const double UNLIKE = 1.3; /* the ratio of two rates of growth */
 
 double growth_ratio(const Evidence *evidence, Target target)
 {
     return evidence_difference(evidence, target.pair, target.inclusive) /
            evidence_cost(evidence, target.pair, evidence->from, target.inclusive);
+}
+
+/* The parts of a blow-up grow very unevenly, so all that is asked of them is to have doubled. */
+static double moderate_ratio(const Evidence *evidence, Target target)
+{
+    const double ratio = growth_ratio(evidence, target);
+    return ratio > BLOW_UP ? 1 : ratio;
 }
 
 static bool is_over_threshold(const Evidence *evidence, Target target)
@@ -28,8 +38,9 @@ static Target narrow(const Evidence *evidence, Target target)
         const Neighbour *top = &g_array_index(callees, Neighbour, 0);
         const Target part = {top->pair, top->pair != target.pair &&
                                             evidence_is_tested(evidence, top->pair, true)};
-        if (neighbour_difference(evidence, top) <
-                NEARLY_ALL * evidence_difference(evidence, target.pair, true) ||
+        const double through = neighbour_difference(evidence, top);
+        if (through < NEARLY_ALL * evidence_difference(evidence, target.pair, true) ||
+            through < NEARLY_ALL * evidence_difference(evidence, part.pair, part.inclusive) ||
             !is_over_threshold(evidence, part))
             break;
         target = part;
@@ -40,13 +51,13 @@ static Target narrow(const Evidence *evidence, Target target)
 /* Whether no sizeable part of a function clearly stayed behind. */
 static bool grew_as_a_whole(const Evidence *evidence, PairId pair, const GArray *callees)
 {
-    const double ratio = fmin(growth_ratio(evidence, (Target){pair, true}), 1);
+    const double ratio = moderate_ratio(evidence, (Target){pair, true});
     double stagnant = 0;
     for (guint i = 0; i < callees->len; i++) {
         const Neighbour *callee = &g_array_index(callees, Neighbour, i);
         const double expected = ratio * callee->weight[evidence->from];
         const double shortfall = expected - neighbour_difference(evidence, callee);
-        if (shortfall > MOST * expected &&
+        if (shortfall > expected / 2 &&
             shortfall > BEYOND_NOISE * evidence_sampling_error(evidence, callee->weight))
             stagnant += callee->weight[evidence->to];
     }
@@ -79,29 +90,72 @@ static Target name_of_root(const Evidence *evidence, Target root, Target grown)
     return is_over_threshold(evidence, root) ? root : grown;
 }
 
-Cause widen(const Evidence *evidence, Target grown)
+bool is_the_whole_run(const Evidence *evidence, Target target)
 {
+    const Symbol *symbol = evidence->pairing->pairs[target.pair].symbol;
+    return target.inclusive &&
+           evidence_cost(evidence, target.pair, evidence->from, true) >
+               WHOLE_RUN * evidence->total[evidence->from] &&
+           (g_str_equal(symbol->name, "main") || *symbol->name == '_' || *symbol->name == '[' ||
+            g_str_has_prefix(symbol->object, "libc."));
+}
+
+/* Code of the kernel or a standard library, which the reader has not changed. */
+static bool is_foreign(const Evidence *evidence, PairId pair)
+{
+    const char *name = evidence->pairing->pairs[pair].symbol->name;
+    const size_t head = strcspn(name, "<(");
+    return evidence_is_kernel(evidence, pair) || g_strstr_len(name, (gssize)head, "std::") ||
+           g_str_has_prefix(name, "__gnu_cxx::") || g_str_has_prefix(name, "core::") ||
+           g_str_has_prefix(name, "alloc::");
+}
+
+/* Whether a caller that grew as a whole says more than the helper that is named so far. */
+static bool is_a_better_name(const Evidence *evidence, const Cause *cause, const Step *inner,
+                             Target outer)
+{
+    const Target named = cause->named;
+    if (named.pair == outer.pair || !is_over_threshold(evidence, outer))
+        return false;
+    if (named.inclusive && is_foreign(evidence, named.pair))
+        return !is_foreign(evidence, outer.pair);
+    /* A helper that is mostly used elsewhere, and is just more of a new caller's own work. */
+    const bool shared = evidence_cost(evidence, outer.pair, evidence->from, true) <
+                        MOST * evidence_cost(evidence, named.pair, evidence->from, named.inclusive);
+    const bool inlined = inner->frame && inner->frame->inlined;
+    return shared && inner->pair == named.pair &&
+           (inlined || evidence_appeared(evidence, outer.pair)) &&
+           growth_ratio(evidence, named) < (inlined ? BLOW_UP : 1);
+}
+
+Cause widen(const Diagnosis *diagnosis, Target grown)
+{
+    const Evidence *evidence = diagnosis->evidence;
     grown = narrow(evidence, grown);
     Cause cause = {grown, grown};
-    const double least_ratio = fmin(growth_ratio(evidence, grown), 1) / 2;
+    const double ratio = moderate_ratio(evidence, grown);
     g_autoptr(GArray) steps = paths_blame(evidence, grown, NULL);
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
         const Target outer = {step->pair, true};
-        if (step->share < MOST || !(growth_ratio(evidence, outer) > least_ratio))
+        /* A renamed caller or a new wrapper seems to have grown in all its parts. */
+        if (i > 0 && diagnosis->largely_moved[step->pair])
+            continue;
+        const double outer_ratio = growth_ratio(evidence, outer);
+        if (step->share < MOST || !(outer_ratio > ratio / 2))
             break;
         g_autoptr(GArray) callees = paths_callees(evidence, step->pair, NO_ID);
         if (!grew_as_a_whole(evidence, step->pair, callees))
             break;
-        cause.cover = outer;
-        /* Many kernel functions that grew together are better known by the call that they serve. */
-        const bool leaves_kernel = cause.named.inclusive &&
-                                   evidence_is_kernel(evidence, cause.named.pair) &&
-                                   !evidence_is_kernel(evidence, step->pair);
-        if (leaves_kernel && is_over_threshold(evidence, outer))
+        const bool broadly = grew_broadly(evidence, step->pair, callees);
+        if (broadly && is_the_whole_run(evidence, outer) &&
+            fabs(log(growth_ratio(evidence, cause.cover) / outer_ratio)) > log(UNLIKE))
+            break;
+        if (i > 0 && !broadly && is_a_better_name(evidence, &cause, step - 1, outer))
             cause.named = outer;
-        else if (grew_broadly(evidence, step->pair, callees))
+        else if (broadly)
             cause.named = name_of_root(evidence, outer, grown);
+        cause.cover = outer;
     }
     return cause;
 }
