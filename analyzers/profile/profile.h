@@ -45,7 +45,7 @@ typedef struct {
     const char *file; /* "" where unknown */
     SymbolId symbol;
     uint32_t line;    /* 0 where unknown */
-    uint32_t site;    /* of a caller with no line: the call's offset in the function; else 0 */
+    uint32_t site;    /* of a caller: the call's offset in the function; 0 where unknown */
     uint32_t inlined; /* 1 when the function was inlined into the next outer frame */
 } Frame;
 

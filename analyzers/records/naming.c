@@ -104,7 +104,7 @@ static void name_site(Naming *naming, const Site *site, NamedSite *named)
             named->as_leaf = profile_add_frame(naming->profile, frame);
             named->nameless = is_nameless(place->name);
         }
-        if (frame.line == 0 && !named->nameless)
+        if (!named->nameless)
             frame.site = place->offset;
         const FrameId id = profile_add_frame(naming->profile, frame);
         g_array_append_val(naming->frames, id);

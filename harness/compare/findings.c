@@ -1,6 +1,7 @@
 #include "harness/compare/findings.h"
 
 #include "harness/compare/rules.h"
+#include "harness/report/text_style.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ static const double EXCESS_P = 0.01;
 
 enum {
     MOST_MENTIONED = 3,
+    WIDEST_MENTION = 40,
     MOST_MOVES = 30,
     MOST_CALLERS = 12,
     MOST_KERNEL_CALLERS = 3,
@@ -38,9 +40,10 @@ static char *list_parts(const Evidence *evidence, const char *lead, const GArray
     for (guint i = 0; i < parts->len && count < MOST_MENTIONED && whole > 0; i++) {
         const Neighbour *part = &g_array_index(parts, Neighbour, i);
         const double share = fmin(neighbour_difference(evidence, part) / whole, 1);
-        if (share >= LEAST_MENTIONED && part->pair != paths_root(evidence))
-            g_string_append_printf(text, "%s %s (%.0f%%)", count++ > 0 ? "," : "",
-                                   name_of(evidence, part->pair), 100 * share);
+        if (share < LEAST_MENTIONED || part->pair == paths_root(evidence))
+            continue;
+        g_autofree char *name = text_shorten(name_of(evidence, part->pair), WIDEST_MENTION);
+        g_string_append_printf(text, "%s %s (%.0f%%)", count++ > 0 ? "," : "", name, 100 * share);
     }
     return count >= fewest ? g_strdup(text->str) : NULL;
 }
@@ -176,9 +179,11 @@ void findings_add_moves(Comparison *comparison, const Diagnosis *diagnosis)
     const Pairing *pairing = evidence->pairing;
     for (guint i = 0; i < diagnosis->moves->len; i++) {
         const Move *move = &g_array_index(diagnosis->moves, Move, i);
+        g_autofree char *giver = move->giver != NO_ID
+                                     ? text_shorten(name_of(evidence, move->giver), WIDEST_MENTION)
+                                     : NULL;
         add_move(comparison, evidence, move->target,
-                 move->giver != NO_ID ? g_strdup_printf("from %s", name_of(evidence, move->giver))
-                                      : g_strdup("from elsewhere under the same caller"));
+                 g_strdup_printf("from %s", giver ? giver : "elsewhere under the same caller"));
     }
     for (PairId pair = 0; pair < pairing->count; pair++) {
         if (!pairing->pairs[pair].changed_object || evidence->terms.method == METHOD_SHARES ||

@@ -390,7 +390,7 @@ static void discount_from_caller(const Moves *moves, PairId pair, const Neighbou
         if (sibling->pair == pair)
             continue;
         if (sibling->pair != caller->pair && !is_listed(callees, sibling->pair) &&
-            !(moves->transient[pair] &&
+            !((moves->transient[pair] || moves->transient[sibling->pair]) &&
               -neighbour_difference(evidence, sibling) > LEAST_PART * arrived &&
               are_parts_of_one(moves, sibling->pair, pair)))
             continue;

@@ -213,6 +213,9 @@ static GArray *list_suspects(const Change *wall, const Evidence *evidence, const
             continue;
         const bool overlaps = growth > MOST_OVERLAP * longer;
         const bool nameless = evidence->pairing->pairs[pair].symbol->name[0] == '[';
+        /* A shell that waits for the program is nothing for the reader to mend. */
+        if (nameless && waiter->manner == MANNER_JOINING)
+            continue;
         if (only_new &&
             (overlaps || waiter->manner == MANNER_JOINING || !evidence_appeared(evidence, pair)))
             continue;

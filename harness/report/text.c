@@ -7,6 +7,7 @@ enum {
     MOST_QUIET_FINDINGS = 5, /* of each kind */
     NARROWEST_NAME = 24,
     WIDEST_ALIGNED_NAME = 32, /* of a workload */
+    WIDEST_SUBJECT = 72,
     WIDEST_LOCATION = 40,
     VIA_INDENT = 4,
 };
@@ -94,7 +95,8 @@ static void measure_finding(FindingColumns *columns, const Comparison *compariso
 {
     g_auto(FindingWords) words = wording_finding(comparison, finding);
     g_autofree char *location = wording_location(&finding->place);
-    widen(&columns->subject, text_width(words.subject));
+    g_autofree char *subject = text_shorten(words.subject, WIDEST_SUBJECT);
+    widen(&columns->subject, text_width(subject));
     widen(&columns->base, text_width(words.base.text));
     widen(&columns->new_value, text_width(words.new_value.text));
     widen(&columns->change, text_width(words.change.text));

@@ -15,7 +15,7 @@ typedef enum {
 
 struct Runner {
     Supervisor *lanes[LANE_COUNT];
-    int signals; /* a signalfd */
+    int signals;       /* a signalfd */
     uint32_t catching; /* how many calls of runner_catch_signals are not yet released */
     int interruption;
     uint64_t interrupted_at;

@@ -78,6 +78,16 @@ static const Scenario SCENARIOS[] = {
      REST "main:7;f;x 30, main;h;y 30, main:8;g;x 5, main:8;g;y 5", "g", NULL, "main"},
     {"an inline function that a library took along", REST "main;f;+mix 10, main;f 2",
      REST "main;f@libf.so;+mix@libf.so 9, main;+mix 1, main;f@libf.so 2", "", "f", NULL},
+    {"split into a call and a tail call", REST "main:7;work;spin 12",
+     REST "main:7;work;first;spin 6, main:7;second;spin 6", "", "second", NULL},
+    {"a new entry in a table of pointers", REST "main:7;add 9, main:7;mul 20",
+     REST "main:7;add 9, main:7;mul 10, main:7;trace 10", "trace", NULL, NULL},
+    {"a new user of a helper that another uses less", REST "main:7;b;spin 20",
+     REST "main:7;b;spin 10, main:8;audit;spin 10", "audit", NULL, NULL},
+    {"two users of one helper", "main;a;spin 10, main;b;spin 6, main;c;spin 60",
+     "main;a;spin 30, main;b;spin 20, main;c;spin 60", "a, b", NULL, NULL},
+    {"under a renamed caller", REST "main;old;x 10, main;old;y 15",
+     REST "main;young;x 22, main;young;y 15", "x", NULL, "young"},
     {"into a library", REST "main;f 10", REST "main;f@libf.so 10", "", "f", NULL},
 
     {"a sleep", REST "main;a 10", REST "main;a 10, ~main;flush;nanosleep@libc.so 40", "flush", NULL,
@@ -158,6 +168,12 @@ static void test_a_wider_tolerance_holds_up_to_its_limit(void **state)
     expect_under(rule, REST "main;parse 40", REST "main;parse 80", "parse");
 }
 
+static void test_a_rule_for_main_leaves_the_check_on(void **state)
+{
+    expect_under((SymbolRule){(char *)"m*", NAN, NAN, true, NAN}, REST "main;a 10",
+                 REST "main;a 30", "a");
+}
+
 static void test_max_share_needs_no_change(void **state)
 {
     expect_under((SymbolRule){(char *)"a", NAN, 0.2, false, NAN}, REST "main;a 30",
@@ -180,6 +196,7 @@ int main(void)
         cmocka_unit_test(test_every_scenario),
         cmocka_unit_test(test_ignored_growth_counts_nowhere),
         cmocka_unit_test(test_a_wider_tolerance_holds_up_to_its_limit),
+        cmocka_unit_test(test_a_rule_for_main_leaves_the_check_on),
         cmocka_unit_test(test_max_share_needs_no_change),
         cmocka_unit_test(test_a_rule_that_matches_nothing_is_pointed_out),
     };

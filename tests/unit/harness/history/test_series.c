@@ -68,7 +68,7 @@ static void a_slower_machine_is_no_step(void **state)
 
 static void an_ignored_symbol_does_not_creep(void **state)
 {
-    const SymbolRule rule = {(char *)"par*", NAN, NAN, true};
+    const SymbolRule rule = {(char *)"par*", NAN, NAN, true, NAN};
     g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof rule);
     Policy policy = POLICY_UNSET;
     policy.rules = g_array_append_val(rules, rule);
