@@ -14,6 +14,8 @@ static const double TOTAL_PART = 0.25;
 static const double WALL_PART = 0.1;
 static const double MEMORY_PART = 0.05;
 
+/* The reference work drifts by this much on its own, and the allowances cover as much. */
+static const double REFERENCE_DRIFT = 0.12;
 /* Waiting for a disk drifts more than computing does. */
 static const double WALL_DRIFT = 0.10;
 /* Queued time is an estimate, and this part of it is in doubt where the loads may differ. */
@@ -72,8 +74,9 @@ static void settle_terms(Trial *trial)
         fmax(0, queued_share(question->new_side->running) - queued_share(question->base->running));
     if (is_timed(question->new_side->running) &&
         !isnan(totals_change(&trial->sides, FIGURE_REFERENCE).change)) {
-        trial->terms.machine_factor = exp(totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value);
-        trial->comparison->machine_change = trial->terms.machine_factor - 1;
+        const double change = totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value;
+        trial->terms.machine_factor = exp(copysign(fdim(fabs(change), REFERENCE_DRIFT), change));
+        trial->comparison->machine_change = expm1(change);
     }
 }
 

@@ -24,11 +24,12 @@ static const double BLOW_UP_POINTS = 10;
 
 /* What swings within seconds swings further within days, when neighbours come and go. */
 static const double SWING_IN_VOLATILITIES = 5;
-static const double MOST_SWING = 2;
+static const double MOST_SWING = 3;
 
 /* A program that shares its CPU finds its caches cold; the reference is too short to notice. */
-static const double BUSY_TOTAL = 0.5;
-static const double BUSY_SYMBOL = 1;
+static const double BUSY_TOTAL = 0.1;
+static const double BUSY_SYMBOL = 0.15;
+static const double BUSY_SWING = 3;
 
 static const double CLEAR_CONFIDENCE = 0.95;
 static const double LIKELY_CONFIDENCE = 0.99;
@@ -53,7 +54,8 @@ double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
 {
     if (evidence->terms.method != METHOD_STORED)
         return 0;
-    return fmin(SWING_IN_VOLATILITIES * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
+    const double volatilities = SWING_IN_VOLATILITIES * (1 + BUSY_SWING * evidence->terms.busier);
+    return fmin(volatilities * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
 }
 
 /* The growth that needs no change of the program. */

@@ -15,7 +15,8 @@ static Measurement *measure(const Profile *profile)
                                  g_strdup("0123"),
                                  {g_strdup("perf"), g_strdup("cpu-clock"), 5000, true},
                                  costs_from_profile(profile, &(CostView){0}),
-                                 costs_from_profile(profile, &(CostView){.state = STATE_WAITING})};
+                                 costs_from_profile(profile, &(CostView){.state = STATE_WAITING}),
+                                 NULL};
     return measurement;
 }
 
