@@ -32,7 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--cases", nargs="+", default=["*"], metavar="PATTERN", help="e.g. 'function+25/*'")
     add("--programs", nargs="+", default=["*"], metavar="PATTERN")
     add("--conditions", nargs="+", choices=list(NEIGHBOURS), default=list(NEIGHBOURS))
-    add("--trials", type=int, default=1, help="per case, program and condition (default 1)")
+    add("--trials", type=int, default=1, help="rounds per condition (default 1)")
+    add("--repeats", type=int, default=1, help="of each case in a round, on the same baselines")
     add("--jobs", type=int, default=1, help="trials at once; the quiet condition always has one")
     add("--time", type=float, help="the budget in seconds, for hotgate and the peer")
     add("--sampler")
@@ -105,7 +106,9 @@ def main() -> None:
     if arguments.action in ("all", "trials"):
         for _ in range(arguments.trials):
             for condition in arguments.conditions:
-                run_round(settings, cases, condition, arguments.jobs, arguments.log)
+                run_round(
+                    settings, cases * arguments.repeats, condition, arguments.jobs, arguments.log
+                )
     if arguments.action in ("all", "trials", "table"):
         print_table(arguments.log)
 

@@ -23,6 +23,7 @@ Question question_about(const WorkloadResult *result, const Workload *workload,
                       .new_side = result->sides[SIDE_NEW],
                       .policy = policy_overridden(&workload->policy, &options->tolerances),
                       .alpha = alpha,
+                      .whole_system = workload->scope == SCOPE_SYSTEM,
                       .focused = workload->focus != NULL,
                       .narrowed = workload->scope == SCOPE_PROCESS &&
                                   (workload->processes || workload->threads)};

@@ -65,6 +65,7 @@ static void settle_terms(Trial *trial)
         .policy = policy_settled(&question->policy, method == METHOD_EXACT),
         .alpha = SYMBOLS_PART * question->alpha,
         .machine_factor = 1,
+        .whole_system = question->whole_system,
         .skip_kernel =
             question->base->sampling.kernel_visible != question->new_side->sampling.kernel_visible,
     };

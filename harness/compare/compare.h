@@ -17,6 +17,7 @@ typedef struct {
      * peak memory then hold more than what is judged. */
     bool focused;
     bool narrowed;
+    bool whole_system;
     bool interim; /* only the verdict and the regressions are wanted */
 } Question;
 

@@ -110,6 +110,17 @@ static bool is_foreign(const Evidence *evidence, PairId pair)
            g_str_has_prefix(name, "alloc::");
 }
 
+/* Where the kernel is the subject, blame stops short of the ways into it. */
+static bool is_a_way_in(const Evidence *evidence, PairId pair)
+{
+    static const char *const ways[] = {"*sys_*",          "*syscall*",     "*SYSCALL*",
+                                       "process_*_work*", "worker_thread", "kthread"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+        if (g_pattern_match_simple(ways[i], evidence->pairing->pairs[pair].symbol->name))
+            return true;
+    return !evidence_is_kernel(evidence, pair);
+}
+
 /* Whether a caller that grew as a whole says more than the helper that is named so far. */
 static bool is_a_better_name(const Evidence *evidence, const Cause *cause, const Step *inner,
                              Target outer)
@@ -138,6 +149,9 @@ Cause widen(const Diagnosis *diagnosis, Target grown)
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
         const Target outer = {step->pair, true};
+        if (i > 0 && evidence->terms.whole_system && evidence_is_kernel(evidence, grown.pair) &&
+            is_a_way_in(evidence, step->pair))
+            break;
         /* A renamed caller or a new wrapper seems to have grown in all its parts. */
         if (i > 0 && diagnosis->largely_moved[step->pair])
             continue;
