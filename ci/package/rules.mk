@@ -10,7 +10,7 @@ INSTALLED_DATA := docs/hotgate.1:share/man/man1/hotgate.1 \
 	ci/completion/_hotgate:share/zsh/site-functions/_hotgate \
 	$(foreach file,$(wildcard docs/schemas/*.json),$(file):$(file:docs/%=share/hotgate/%)) \
 	$(foreach file,$(wildcard ci/github/* ci/gitlab/* ci/hooks/*),$(file):share/hotgate/$(file)) \
-	$(foreach file,$(wildcard README.md docs/*.md docs/*.png),$(file):share/doc/hotgate/$(file))
+	$(foreach file,$(wildcard README.md docs/*.md docs/images/*.png),$(file):share/doc/hotgate/$(file))
 
 .PHONY: install uninstall dist deb
 

@@ -109,7 +109,9 @@ static void consider(Diagnosis *diagnosis, const Test *test, bool total_grew, bo
     if (diagnosis->walks++ >= MOST_WALKS || (!last_call && is_the_callers_doing(diagnosis, test)))
         return;
     Cause cause = widen(diagnosis, test->target);
-    const bool general = evidence->common.value > evidence->terms.policy.total / 2;
+    /* The system has no one root, so its subsystems are named even if all of them grew. */
+    const bool general =
+        !evidence->terms.whole_system && evidence->common.value > evidence->terms.policy.total / 2;
     const bool large = !test->target.inclusive && test->growth.raw.value > LEAST_OWN_PART * total;
     if (is_the_whole_run(evidence, cause.named)) {
         if (total_grew)
