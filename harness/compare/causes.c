@@ -83,7 +83,8 @@ static bool carries_total(const Evidence *evidence, Target target, const Growth 
         standing_threshold(evidence, target.pair, target.inclusive, rest->before);
     if (!target.inclusive && rest->raw.value > fmax(MOSTLY * total, threshold))
         return true;
-    const double like_the_run = total * rest->before / evidence->total[evidence->from];
+    const double like_the_run =
+        evidence->terms.whole_system ? 0 : total * rest->before / evidence->total[evidence->from];
     return rest->raw.value > GOOD_PART * total &&
            estimate_p_above(rest->raw, fmax(threshold, 1.5 * like_the_run)) < CARRIER_P;
 }
