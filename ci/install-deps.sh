@@ -126,9 +126,9 @@ if [ "${1:-}" = --check ]; then
 fi
 for group in "${@:-}"; do
     case $group in
-    build | test | lint | package | accuracy) ;;
+    build | test | lint | package | accuracy | bench) ;;
     *)
-        echo "Usage: $0 [--check] {build|test|lint|package|accuracy}..." >&2
+        echo "Usage: $0 [--check] {build|test|lint|package|accuracy|bench}..." >&2
         exit 2
         ;;
     esac
