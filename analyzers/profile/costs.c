@@ -70,6 +70,7 @@ void run_accumulate(Run *sum, const Run *run, double factor)
     sum->queued_ns += factor * run->queued_ns;
     sum->peak_bytes += factor * run->peak_bytes;
     sum->reference_ns += factor * run->reference_ns;
+    sum->cache_ns += factor * run->cache_ns;
     sum->operations += factor * run->operations;
     sum->size += factor * run->size;
     sum->samples += factor * run->samples;

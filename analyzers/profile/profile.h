@@ -87,6 +87,7 @@ typedef struct {
     double queued_ns;    /* the part of wall_ns lost to waiting for a CPU */
     double peak_bytes;   /* resident memory */
     double reference_ns; /* CPU time of the reference work, done right after the run */
+    double cache_ns;     /* the same for reads that depend on the shared cache */
     double operations;   /* the count that the workload printed */
     double size;         /* the value of {N} */
     double samples;      /* kept by profile_add_weight */

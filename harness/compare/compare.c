@@ -15,7 +15,7 @@ static const double WALL_PART = 0.1;
 static const double MEMORY_PART = 0.05;
 
 /* The reference work drifts by this much on its own, and the allowances cover as much. */
-static const double REFERENCE_DRIFT = 0.12;
+static const double REFERENCE_DRIFT = 0.05;
 /* Waiting for a disk drifts more than computing does. */
 static const double WALL_DRIFT = 0.10;
 /* Queued time is an estimate, and this part of it is in doubt where the loads may differ. */
@@ -73,6 +73,10 @@ static void settle_terms(Trial *trial)
         return;
     trial->terms.busier =
         fmax(0, queued_share(question->new_side->running) - queued_share(question->base->running));
+    const double cache_before = costs_mean_run(question->base->running).cache_ns;
+    if (cache_before > 0)
+        trial->terms.crowded =
+            log(fmax(costs_mean_run(question->new_side->running).cache_ns / cache_before, 1));
     if (is_timed(question->new_side->running) &&
         !isnan(totals_change(&trial->sides, FIGURE_REFERENCE).change)) {
         const double change = totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value;
@@ -98,8 +102,10 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(evidence);
     Standing total = STANDING_CLEAR;
     if (trial->terms.method != METHOD_SHARES) {
-        /* What may be the machine's doing fails no check, but too much of it passes none. */
-        trial->total = total_growth(trial, evidence, diagnosis->excused);
+        /* What may be the machine's doing fails no check, but too much of it passes only where the
+         * machine is known to be more crowded. */
+        const double known = fmin(standing_pressure(&trial->terms), 1);
+        trial->total = total_growth(trial, evidence, diagnosis->excused + known * diagnosis->swung);
         const WholeGrowth own =
             total_growth(trial, evidence, diagnosis->excused + diagnosis->swung);
         total = standing_of_whole(&own);

@@ -12,8 +12,9 @@ typedef struct {
     double alpha;          /* the chance of a false alarm that this look at the data may spend */
     double machine_factor; /* how much longer the reference work takes on the new side */
     double busier;         /* how much more of its time the new side spent waiting for a CPU */
-    bool whole_system;     /* the kernel is what is being measured */
-    bool skip_kernel;      /* only one side saw the kernel */
+    double crowded; /* the logarithm of how much slower the shared cache is there; 0 if it is not */
+    bool whole_system; /* the kernel is what is being measured */
+    bool skip_kernel;  /* only one side saw the kernel */
 } Terms;
 
 /* One cost of one symbol. Figures are per run, after Evidence.factor. */

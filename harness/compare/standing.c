@@ -50,11 +50,16 @@ double standing_total_drift(const Terms *terms)
     return DRIFT[terms->method].total + machine_doubt(terms) + BUSY_TOTAL * terms->busier;
 }
 
+double standing_pressure(const Terms *terms)
+{
+    return BUSY_SWING * terms->busier + terms->crowded;
+}
+
 double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
 {
     if (evidence->terms.method != METHOD_STORED)
         return 0;
-    const double volatilities = SWING_IN_VOLATILITIES * (1 + BUSY_SWING * evidence->terms.busier);
+    const double volatilities = SWING_IN_VOLATILITIES * (1 + standing_pressure(&evidence->terms));
     return fmin(volatilities * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
 }
 

@@ -11,6 +11,9 @@ typedef enum {
     STANDING_GREW,
 } Standing;
 
+/* How much harder neighbours press on the caches than when the baseline was stored; from 0. */
+double standing_pressure(const Terms *terms);
+
 /* How far this cost may have drifted since a stored baseline, to judge by how it swings. */
 double standing_swing(const Evidence *evidence, PairId pair, bool inclusive);
 

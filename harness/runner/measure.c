@@ -28,7 +28,7 @@ typedef struct {
     uint32_t first_subject; /* of the latest round */
 
     Reference *reference; /* NULL when not asked for */
-    double reference_ns;
+    ReferenceTimes reference_times;
     uint64_t reference_spent_ns;
 
     bool on_terminal;
@@ -85,7 +85,7 @@ static bool reference_is_due(const Schedule *schedule)
 static void measure_reference(Schedule *schedule)
 {
     const uint64_t start = clock_now();
-    schedule->reference_ns = reference_measure(schedule->reference);
+    schedule->reference_times = reference_measure(schedule->reference);
     schedule->reference_spent_ns += clock_now() - start;
 }
 
@@ -115,8 +115,10 @@ static bool run_round(Schedule *schedule, uint64_t keep_from_ns, GError **error)
         keep_from_ns = kept ? 0 : UINT64_MAX;
         if (kept && with_reference)
             measure_reference(schedule);
-        if (kept)
-            profile_run(profile, round)->reference_ns = schedule->reference_ns;
+        if (kept) {
+            profile_run(profile, round)->reference_ns = schedule->reference_times.speed_ns;
+            profile_run(profile, round)->cache_ns = schedule->reference_times.cache_ns;
+        }
     }
     schedule->rounds_ns += clock_now() - start;
     return true;

@@ -83,12 +83,14 @@ FIXED_CODE static void fault_pages(void)
     munmap(pages, FAULT_BYTES);
 }
 
-double reference_measure(Reference *reference)
+ReferenceTimes reference_measure(Reference *reference)
 {
     warm_links(reference->links);
     const uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     follow_links(reference->links, MEMORY_STEPS);
+    const uint64_t read = clock_read(CLOCK_THREAD_CPUTIME_ID);
     do_arithmetic();
     fault_pages();
-    return (double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - start);
+    return (ReferenceTimes){(double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - read),
+                            (double)(read - start)};
 }

@@ -10,5 +10,11 @@ Reference *reference_new(void);
 void reference_free(Reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 
-/* Does the work once and returns its CPU time in nanoseconds. */
-double reference_measure(Reference *reference);
+/* CPU times. They are kept apart because a neighbour can make the second several times as long
+ * without slowing most programs at all. */
+typedef struct {
+    double speed_ns; /* arithmetic and page faults */
+    double cache_ns; /* reads that the shared cache serves, if it has room */
+} ReferenceTimes;
+
+ReferenceTimes reference_measure(Reference *reference);

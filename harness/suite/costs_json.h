@@ -16,7 +16,7 @@ typedef struct {
 } StoredField;
 
 enum {
-    STORED_RUN_FIELD_COUNT = 11,
+    STORED_RUN_FIELD_COUNT = 12,
     STORED_FLAG_COUNT = 4
 };
 
