@@ -21,6 +21,7 @@ typedef struct {
     PairId inner;
     PairId outer;
     double weight[SIDE_COUNT];
+    bool inlined; /* the inner one is, on some of them */
 } Relation;
 
 /* A way for self cost to have moved. */
@@ -98,7 +99,9 @@ static void find_hosts(const Moves *moves, Relations *hosts)
             const bool outermost = level == walk.stack->depth;
             const PairId host =
                 outermost ? paths_root(moves->evidence) : stack_walk_pair(&walk, level);
-            relation(hosts, leaf, host)->weight[walk.side] += walk.weight;
+            Relation *row = relation(hosts, leaf, host);
+            row->weight[walk.side] += walk.weight;
+            row->inlined |= level == 1 && stack_walk_frame(&walk, 0)->inlined;
             if (level + 1 >= levels_followed(&walk) && (outermost || !moves->transient[host]))
                 break;
             if (!moves->transient[host] && !stack_walk_frame(&walk, level)->inlined &&
@@ -145,7 +148,11 @@ static void link_hosts(Moves *moves, const Relations *hosts)
         /* A rare call is one-sided by chance. */
         const bool structural = is_one_sided(row) && (moves->transient[row->inner] ||
                                                       fabs(change) > evidence->floor / 2);
-        add_link(moves, giver, taker, fabs(change), structural);
+        /* Each build draws the line between inlined code and its host anew. */
+        const bool blurred = row->inlined && change < 0;
+        add_link(moves, giver, taker, fabs(change), structural || blurred);
+        if (row->inlined && change > 0 && evidence_appeared(evidence, row->outer))
+            add_link(moves, row->inner, row->outer, moves->demand[row->outer], true);
     }
 }
 

@@ -88,6 +88,9 @@ static const Scenario SCENARIOS[] = {
      "main;a;spin 30, main;b;spin 20, main;c;spin 60", "a, b", NULL, NULL},
     {"under a renamed caller", REST "main;old;x 10, main;old;y 15",
      REST "main;young;x 22, main;young;y 15", "x", NULL, "young"},
+    {"split, with inlined code now charged to its hosts", REST "main:7;f;+mix 20, main:8;g;+mix 10",
+     REST "main:7;f;+mix 7, main:7;f 3, main:7;f;rest;+mix 7, main:7;f;rest 3, main:8;g;+mix 10",
+     "", "rest", NULL},
     {"into a library", REST "main;f 10", REST "main;f@libf.so 10", "", "f", NULL},
 
     {"a sleep", REST "main;a 10", REST "main;a 10, ~main;flush;nanosleep@libc.so 40", "flush", NULL,
