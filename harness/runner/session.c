@@ -158,6 +158,7 @@ static Attempt attempt_begin(Session *session, uint32_t subject, uint32_t size)
                                .profile = profile_at(session, subject, size),
                                .recorder = recorder,
                                .own_pids = session->own_pids,
+                               .supervisor = session->runner->lanes[LANE_COMMAND],
                                .cpu_count = session->cpu_count,
                                .loop = loop_new(),
                                .activity = activity_new(session->cpu_count),
@@ -243,8 +244,7 @@ static bool run_command(Attempt *attempt, GError **error)
     if (!step_hold(step, error))
         return false;
     trial->pid = step->pid;
-    activity_discount(trial->activity,
-                      supervisor_queued_before_exec(step->runner->lanes[LANE_COMMAND]));
+    activity_discount(trial->activity, supervisor_queued_before_exec(trial->supervisor));
     if (!attach_collectors(attempt, error)) {
         step_cancel(step);
         return false;

@@ -61,8 +61,10 @@ void supervisor_free(Supervisor *supervisor)
     }
     if (supervisor->pid > 0)
         TEMP_FAILURE_RETRY(waitpid(supervisor->pid, NULL, 0));
-    if (supervisor->exchange)
+    if (supervisor->exchange) {
+        exchange_remove_folder(supervisor->exchange); /* if the supervisor was killed */
         munmap(supervisor->exchange, sizeof *supervisor->exchange);
+    }
     g_free(supervisor);
 }
 
@@ -74,6 +76,23 @@ int32_t supervisor_pid(const Supervisor *supervisor)
 int supervisor_descriptor(const Supervisor *supervisor)
 {
     return supervisor->socket;
+}
+
+/* The name is made in the shared memory, so the supervisor has it before the folder exists. */
+const char *supervisor_folder(Supervisor *supervisor, GError **error)
+{
+    char *folder = supervisor->exchange->folder;
+    if (*folder)
+        return folder;
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    g_snprintf(folder, sizeof supervisor->exchange->folder, "%s/hotgate-XXXXXX", parent);
+    if (g_mkdtemp(folder))
+        return folder;
+    *folder = '\0';
+    (void)FAIL(error, ERROR_SYSTEM,
+               "cannot make a folder in %s: %s; set TMPDIR to a folder that you can write", parent,
+               g_strerror(errno));
+    return NULL;
 }
 
 static size_t list_length(const char *const *list)

@@ -50,6 +50,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Supervisor, supervisor_free)
 
 int32_t supervisor_pid(const Supervisor *supervisor);
 
+/* The absolute path of a temporary folder, made at the first call, that goes when the supervisor
+ * does: after the jobs, and also if hotgate is killed. */
+const char *supervisor_folder(Supervisor *supervisor, GError **error);
+
 /* Forks the job's process and holds it before its exec. Returns its id, or 0 on error. Each
  * success must be followed by supervisor_release or supervisor_abort, then supervisor_wait. */
 int32_t supervisor_hold(Supervisor *supervisor, const Job *job, GError **error);

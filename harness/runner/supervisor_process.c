@@ -6,8 +6,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -46,6 +48,20 @@ int message_receive(int socket)
 {
     uint8_t byte = 0;
     return TEMP_FAILURE_RETRY(recv(socket, &byte, 1, 0)) == 1 ? byte : 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
+{
+    (void)remove(path);
+    return 0;
+}
+
+void exchange_remove_folder(Exchange *exchange)
+{
+    if (exchange->folder[0])
+        nftw(exchange->folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    exchange->folder[0] = '\0';
 }
 
 G_NORETURN static void fail_launch(Exchange *exchange, LaunchStep step)
@@ -259,6 +275,7 @@ static void obey(State *state)
     default:
         kill_command(state);
         sweep(state);
+        exchange_remove_folder(state->exchange);
         _exit(0);
     }
 }

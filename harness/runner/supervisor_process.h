@@ -3,6 +3,7 @@
 
 #include "harness/runner/supervisor.h"
 
+#include <limits.h>
 #include <semaphore.h>
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t cpu_before_exec_ns;
     uint64_t queued_before_exec_ns;
     Outcome outcome;
+    char folder[PATH_MAX];  /* see supervisor_folder; empty while there is none */
     uint64_t output_length; /* of all output; `output` is a ring that holds its end */
     char output[SUPERVISOR_OUTPUT_BYTES];
     _Alignas(char *) char job_storage[JOB_BYTES];
@@ -36,5 +38,7 @@ void message_send(int socket, Message message);
 
 /* 0 when the other side is gone. */
 int message_receive(int socket);
+
+void exchange_remove_folder(Exchange *exchange);
 
 G_NORETURN void supervisor_process_main(Exchange *exchange, int socket);

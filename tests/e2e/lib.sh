@@ -59,6 +59,15 @@ await() {
 
 is_gone() { ! grep -qs '^State:.[^Z]' "/proc/$(cat "$1")/status"; }
 
+# Runs the calling test anew in a mount namespace of its own, so that its mounts go when it ends.
+private_mounts() {
+    [ -z "${PRIVATE_MOUNTS:-}" ] || return 0
+    unshare --mount mount -t tmpfs probe . 2>"$ERR" || skip "cannot mount: $(cat "$ERR")"
+    local script=$REPOSITORY/tests/e2e/${0##*/}
+    PRIVATE_MOUNTS=1 ONLY=${PWD##*/} unshare --mount bash "$script" | sed '/^ok /d; /^FAILED /d'
+    exit "${PIPESTATUS[0]}"
+}
+
 # compile OUTPUT PROGRAM [FLAG...]: builds tests/programs/PROGRAM.c as an ordinary release build.
 compile() { cc -O2 -g -pthread -o "$1" "$REPOSITORY/tests/programs/$2.c" "${@:3}"; }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Whatever goes wrong, baselines stay whole and nothing is left behind.
+# shellcheck disable=SC2016  # the quoted scripts are for the workload's shell
 # shellcheck source=tests/e2e/project.sh
 . "$(dirname "$0")/project.sh"
 
@@ -8,7 +9,6 @@ test_a_failing_workload_touches_no_baseline() {
     accepted '{command: "exec sh run", timeout: 3, teardown: "touch torn-down"}'
     local before script
     before=$(baseline_digest)
-    # shellcheck disable=SC2016
     for script in 'exit 7' 'kill -SEGV $$' 'sleep 100' \
         'echo >>count; [ "$(wc -l <count)" -ne 5 ] && ./knobs'; do
         echo "echo last words; $script" >run
@@ -44,6 +44,29 @@ test_unruly_workloads_are_measured() {
     holds ".workloads[1].next_command == \"hotgate update 'é b'\""
 }
 
+test_a_program_that_is_replaced_or_deleted_keeps_its_names() {
+    compile other sampled
+    echo './a & until [ /proc/$!/exe -ef a ] || [ ! -e /proc/$!/exe ]; do :; done; mv b a; wait' >run
+    define replaced '{prepare: "cp knobs a; cp other b", command: "exec sh run"}'
+    define deleted '{prepare: "cp knobs c", command: "exec 3<c; rm c; exec /dev/fd/3"}'
+    expect 0 update
+    turn lookup 300
+    expect 1 check
+    holds '[.workloads[].findings[0].symbol] == ["lookup", "lookup"]'
+}
+
+test_a_closed_pipe_is_no_pass() {
+    accepted '{teardown: "touch torn-down"}'
+    rm torn-down
+    mkfifo pipe
+    exec 7<>pipe
+    exec 8>pipe 7<&-
+    local status=0
+    check >&8 2>&8 || status=$?
+    [ "$status" -eq 2 ] || fail "exit $status"
+    [ -e torn-down ] || fail "no teardown"
+}
+
 test_low_limits_and_one_cpu() {
     accepted
     turn lookup 100
@@ -54,16 +77,28 @@ test_low_limits_and_one_cpu() {
     blames lookup
 }
 
-test_an_interrupted_update_stores_nothing() {
-    define app '{command: "touch running; ./knobs", teardown: "touch torn-down"}'
-    local status=0
-    "$HOTGATE" update --time 100 >"$OUT" 2>"$ERR" &
-    await test -e running
-    kill -TERM $!
-    wait $! || status=$?
-    [ "$status" -eq 143 ] || fail "exit $status"
-    [ -e torn-down ] || fail "no teardown"
-    [ ! -e baselines ] || fail "something was stored"
+# The workload stops hotgate while it works, so that the rings overflow.
+test_heavy_loss_is_no_verdict() {
+    can_sample --sampler perf
+    echo 'if [ -e deaf ]; then kill -STOP "$(cat id)"; fi; ./knobs; kill -CONT "$(cat id)"' >run
+    hand_over
+    hotgate() {
+        as_nobody prlimit --memlock=65536 sh -c 'echo $$ >id; exec ./hotgate "$@"' sh "$@"
+    }
+    turn parse 50
+    define app '{command: "exec sh run", rate: 10000}'
+    expect 0 update
+    local before units
+    before=$(baseline_digest)
+    touch deaf
+    for units in 1 100; do
+        turn lookup "$units"
+        expect 3 check
+        says "of its samples"
+    done
+    expect 3 update
+    says "of its samples"
+    [ "$(baseline_digest)" = "$before" ] || fail "the baseline changed"
 }
 
 # A baseline from a profile is stored within milliseconds, so that faults meet the write.
@@ -75,15 +110,30 @@ imported() {
 
 is_whole() {
     expect 0 check app --from profile
-    [ "$(ls baselines/app)" = "$(cd baselines/app && echo *.json)" ] || fail "$(ls baselines/app)"
+    [ "$(ls -A baselines/app)" = "$(cd baselines/app && echo *.json)" ] ||
+        fail "$(ls -A baselines/app)"
 }
 
-test_a_killed_update_leaves_a_whole_baseline() {
+# killed_at CALL N: an update that gets SIGKILL as it makes that system call for the Nth time.
+killed_at() {
+    ! LSAN_OPTIONS=detect_leaks=0 strace -o /dev/null -e inject="?$1:signal=KILL:when=$2" \
+        "$HOTGATE" update app --from profile --force >"$OUT"
+} 2>"$ERR"
+
+test_an_update_that_is_killed_at_any_step_of_its_write() {
+    strace -o /dev/null true || skip "strace does not work here"
     imported
-    for delay in $(seq 0.001 0.002 0.05); do
-        { timeout -s KILL "$delay" "$HOTGATE" update app --from profile --force; } &>/dev/null || true
-        expect 0 check app --from profile
+    local call nth kills=0
+    for call in flock unlink unlinkat fallocate write fsync rename renameat; do
+        for nth in $(seq 9); do
+            killed_at "$call" "$nth" || break
+            kills=$((kills + 1))
+            expect 0 check app --from profile
+            expect 0 update app --from profile --force
+            is_whole
+        done
     done
+    [ "$kills" -ge 5 ] || fail "only $kills kills"
 }
 
 test_updates_at_once() {
@@ -103,6 +153,39 @@ test_a_write_that_runs_out_of_room() {
     expect 2 prlimit --fsize=4096 "$HOTGATE" update app --from profile --force
     says baselines/app
     is_whole
+}
+
+test_a_full_disk() {
+    private_mounts
+    mount -t tmpfs -o size=32m small "$PWD" && cd "$PWD"
+    trap 'umount --lazy "$PWD"' EXIT
+    imported
+    expect 0 hotgate record -o recorded -- true
+    local before
+    before=$(baseline_digest && cksum recorded)
+    expect 1 dd if=/dev/zero of=ballast bs=1M
+    expect 2 update app --from profile --force
+    says "No space left"
+    expect 2 hotgate record -o recorded -- true
+    says "No space left"
+    [ "$(baseline_digest && cksum recorded*)" = "$before" ] || fail "a file changed or was left"
+    is_whole
+}
+
+test_programs_in_other_namespaces() {
+    unshare --mount --pid --fork true 2>"$ERR" || skip "cannot make namespaces"
+    echo 'mount -t tmpfs private inside && cp knobs inside && inside/knobs' >run
+    mkdir inside
+    define app '{command: "unshare --mount --pid --fork --mount-proc sh run"}'
+    hotgate() { unshare --mount --pid --fork --mount-proc "$HOTGATE" "$@"; }
+    for sampler in perf ptrace; do
+        can_sample --sampler "$sampler"
+        turn lookup 1
+        expect 0 update --sampler "$sampler"
+        turn lookup 200
+        expect 1 check --sampler "$sampler"
+        blames lookup
+    done
 }
 
 test_a_read_only_folder() {

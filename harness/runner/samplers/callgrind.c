@@ -100,7 +100,8 @@ static bool callgrind_rewrite(void *state, Trial *trial, GError **error)
 {
     Callgrind *callgrind = state;
     dumps_free(callgrind->dumps);
-    callgrind->dumps = dumps_new(error);
+    const char *folder = supervisor_folder(trial->supervisor, error);
+    callgrind->dumps = folder ? dumps_new(folder, error) : NULL;
     if (!callgrind->dumps)
         return false;
     g_autofree char *callers = g_strdup_printf("--separate-callers=%u", callgrind->callers);

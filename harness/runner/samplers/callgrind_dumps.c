@@ -10,23 +10,16 @@
 #include <unistd.h>
 
 struct Dumps {
-    char *folder;
+    const char *folder;
     int changes; /* an inotify descriptor */
     uint32_t secured;
     bool overwritten;
 };
 
-Dumps *dumps_new(GError **error)
+Dumps *dumps_new(const char *folder, GError **error)
 {
-    char *folder = g_dir_make_tmp("hotgate-XXXXXX", error);
-    if (!folder) {
-        g_prefix_error(error, "set TMPDIR to a folder that you can write: ");
-        return NULL;
-    }
     Dumps *dumps = g_new(Dumps, 1);
-    *dumps = (Dumps){.folder = g_canonicalize_filename(folder, NULL),
-                     .changes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
-    g_free(folder);
+    *dumps = (Dumps){.folder = folder, .changes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
     /* Without the opens between them, two closes of one name would be reported as one. */
     if (dumps->changes >= 0 &&
         inotify_add_watch(dumps->changes, dumps->folder, IN_OPEN | IN_CLOSE_WRITE) >= 0)
@@ -56,8 +49,6 @@ void dumps_free(Dumps *dumps)
     g_autoptr(GPtrArray) paths = list_files(dumps);
     for (guint i = 0; i < paths->len; i++)
         unlink(paths->pdata[i]);
-    rmdir(dumps->folder);
-    g_free(dumps->folder);
     g_free(dumps);
 }
 

@@ -6,8 +6,8 @@
 
 typedef struct Dumps Dumps;
 
-Dumps *dumps_new(GError **error);
-/* Removes the folder. */
+/* Borrows the absolute path of an empty folder, which dumps_free empties again. */
+Dumps *dumps_new(const char *folder, GError **error);
 void dumps_free(Dumps *dumps);
 
 /* The option that sends callgrind there, newly allocated. */

@@ -23,6 +23,7 @@ struct Trial {
     Profile *profile;
     Recorder *recorder;      /* fills `profile`; it knows no process when the trial starts */
     const int32_t *own_pids; /* of hotgate and its supervisors, up to a 0 */
+    Supervisor *supervisor;  /* of the command */
     uint32_t cpu_count;      /* that the command may use */
     Loop *loop;              /* runs until the command and its descendants are gone */
     Activity *activity;      /* the sampler keeps it up to date: see `catch_up` */
