@@ -98,6 +98,7 @@ format:
 clean:
 	rm -rf build
 
-include workloads/rules.mk ci/accuracy/rules.mk ci/bench/rules.mk ci/package/rules.mk
+include workloads/rules.mk ci/accuracy/rules.mk ci/bench/rules.mk ci/package/rules.mk \
+	tests/fuzz/rules.mk
 
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

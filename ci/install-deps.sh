@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/install-deps.sh [--check] GROUP...      (groups: build test lint package accuracy bench)
+# Usage: ci/install-deps.sh [--check] GROUP...      (groups: build test lint package accuracy bench fuzz)
 # Installs the Debian or Ubuntu packages that the groups need and this machine lacks.
 # --check only names them.
 set -euo pipefail
@@ -63,6 +63,13 @@ bench     linux-perf               command perf
 bench     valgrind                 command valgrind
 bench     xz-utils                 command xz
 bench     time                     command /usr/bin/time
+fuzz      clang                    command clang
+fuzz      libclang-rt-dev          runtime fuzzer
+fuzz      lld                      command ld.lld
+fuzz      g++                      command g++
+fuzz      binutils                 command objcopy
+fuzz      xz-utils                 command xz
+fuzz?     linux-perf               command perf
 "
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -73,6 +80,7 @@ present() {
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
     arm64) echo "#include <$2>" | aarch64-linux-gnu-gcc -E - ;;
+    runtime) compgen -G "$(clang --print-runtime-dir)/libclang_rt.$2*" ;;
     python) python3 -c "import $2" || /usr/bin/python3 -c "import $2" ;;
     esac >/dev/null 2>&1
 }
@@ -126,9 +134,9 @@ if [ "${1:-}" = --check ]; then
 fi
 for group in "${@:-}"; do
     case $group in
-    build | test | lint | package | accuracy | bench) ;;
+    build | test | lint | package | accuracy | bench | fuzz) ;;
     *)
-        echo "Usage: $0 [--check] {build|test|lint|package|accuracy|bench}..." >&2
+        echo "Usage: $0 [--check] {build|test|lint|package|accuracy|bench|fuzz}..." >&2
         exit 2
         ;;
     esac
