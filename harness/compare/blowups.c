@@ -20,18 +20,14 @@ static const double CLEAR_CONFIDENCE = 0.99;
 typedef struct {
     BlowUpSearch *search;
     const Evidence *evidence;
-    Moves *moves;
+    Flows *flows;
     PairId *giver; /* by PairId: where much of its self cost came from, or NO_ID */
     double claims; /* the sum of evidence_alpha over the costs that are tested */
 } Hunt;
 
 static Curve curve_of(const Hunt *hunt, Target target, Side side)
 {
-    const Curves *curves = hunt->search->curves[side];
-    if (target.pair == paths_root(hunt->evidence))
-        return curves_of_total(curves);
-    return curves_of_symbol(curves, hunt->evidence->pairing->pairs[target.pair].id[side],
-                            target.inclusive);
+    return curves_of_target(hunt->search->curves[side], hunt->evidence, target, side);
 }
 
 static SymbolRule rule_of(const Evidence *evidence, PairId pair)
@@ -47,7 +43,7 @@ static bool has_moved(const Hunt *hunt, Target target, PairId *giver)
     Growth growth = {.raw.value = evidence_difference(evidence, target.pair, target.inclusive)};
     if (growth.raw.value < fmax(MOVED_PART * cost, evidence->floor))
         return false;
-    *giver = moves_discount(hunt->moves, target, &growth);
+    *giver = moves_discount(hunt->flows, target, &growth);
     return growth.before >= MOVED_PART * cost;
 }
 
@@ -300,9 +296,9 @@ GArray *blowups_find(BlowUpSearch *search)
 {
     const Evidence *evidence = search->evidence;
     const uint32_t count = evidence->pairing->count;
-    g_autoptr(Moves) moves = moves_new(evidence);
+    g_autoptr(Flows) flows = flows_new(evidence);
     g_autofree PairId *giver = g_new(PairId, count + 1);
-    Hunt hunt = {search, evidence, moves, giver, 0};
+    Hunt hunt = {search, evidence, flows, giver, 0};
     for (PairId pair = 0; pair < count; pair++)
         if (!has_moved(&hunt, (Target){pair, false}, &giver[pair]))
             giver[pair] = NO_ID;

@@ -104,3 +104,11 @@ Curve curves_of_total(const Curves *curves)
     }
     return curve;
 }
+
+Curve curves_of_target(const Curves *curves, const Evidence *evidence, Target target, Side side)
+{
+    if (target.pair == paths_root(evidence))
+        return curves_of_total(curves);
+    return curves_of_symbol(curves, evidence->pairing->pairs[target.pair].id[side],
+                            target.inclusive);
+}

@@ -1,8 +1,8 @@
 /* The costs of a measurement at each of its sizes. */
 #pragma once
 
-#include "analyzers/profile/pairing.h"
 #include "harness/compare/exponent.h"
+#include "harness/compare/paths.h"
 #include "harness/suite/measurement.h"
 
 typedef struct Curves Curves;
@@ -16,3 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curves, curves_free)
 Curve curves_of_symbol(const Curves *curves, SymbolId id, bool inclusive);
 
 Curve curves_of_total(const Curves *curves);
+
+/* `curves` are those of the evidence's `side`. The root stands for the total. */
+Curve curves_of_target(const Curves *curves, const Evidence *evidence, Target target, Side side);

@@ -50,7 +50,7 @@ static bool has_strict_rule(const Evidence *evidence, PairId pair)
     return rule.pattern && !rule.ignore && !(rule.tolerance > policy->symbol);
 }
 
-static void test_target(Diagnosis *diagnosis, Moves **moves, Target target)
+static void test_target(Diagnosis *diagnosis, Flows **flows, Target target)
 {
     const Evidence *evidence = diagnosis->evidence;
     Test test = {.target = target,
@@ -61,12 +61,12 @@ static void test_target(Diagnosis *diagnosis, Moves **moves, Target target)
     const double whole = test.growth.raw.value;
     if (test.standing >= STANDING_UNDECIDED &&
         whole > standing_threshold(evidence, target.pair, target.inclusive, test.growth.before)) {
-        if (!*moves)
-            *moves = moves_new(evidence);
+        if (!*flows)
+            *flows = flows_new(evidence);
         const bool sure =
             test.standing == STANDING_GREW ||
             (evidence_appeared(evidence, target.pair) && is_well_seen(evidence, target));
-        const Move move = {target, moves_discount(*moves, target, &test.growth)};
+        const Move move = {target, moves_discount(*flows, target, &test.growth)};
         test.standing = standing_of_symbol(evidence, target.pair, target.inclusive, &test.growth);
         if (target.inclusive)
             diagnosis->largely_moved[target.pair] =
@@ -132,7 +132,7 @@ static double find_swung(const Diagnosis *diagnosis)
 
 /* Each inclusive growth costs a few walks over all stacks. Where a thousand nested functions grew,
  * the innermost tell the story. */
-static void test_inclusive_costs(Diagnosis *diagnosis, Moves **moves)
+static void test_inclusive_costs(Diagnosis *diagnosis, Flows **flows)
 {
     const Evidence *evidence = diagnosis->evidence;
     double frames = 1;
@@ -144,7 +144,7 @@ static void test_inclusive_costs(Diagnosis *diagnosis, Moves **moves)
     for (uint32_t rank = after->symbol_count; rank-- > 0 && diagnosis->walks < most_walks;) {
         const PairId pair = evidence->pairing->of_symbol[evidence->to][ranking[rank]];
         if (evidence_is_tested(evidence, pair, true))
-            test_target(diagnosis, moves, (Target){pair, true});
+            test_target(diagnosis, flows, (Target){pair, true});
     }
 }
 
@@ -163,11 +163,11 @@ Diagnosis *diagnosis_new(const Evidence *evidence)
     };
     if (evidence->terms.policy.rules)
         excuse(diagnosis);
-    g_autoptr(Moves) moves = NULL;
+    g_autoptr(Flows) flows = NULL;
     for (PairId pair = 0; pair < evidence->pairing->count; pair++)
         if (evidence_is_tested(evidence, pair, false))
-            test_target(diagnosis, &moves, (Target){pair, false});
-    test_inclusive_costs(diagnosis, &moves);
+            test_target(diagnosis, &flows, (Target){pair, false});
+    test_inclusive_costs(diagnosis, &flows);
     g_array_sort(diagnosis->tests, in_order_of_blame);
     diagnosis->swung = find_swung(diagnosis);
     diagnosis->sensitivity = find_sensitivity(diagnosis);

@@ -48,7 +48,7 @@ static void add_covers(const BlowUpSearch *search, const Evidence *blaming, cons
         const Target cover = {g_array_index(steps, Step, i).pair, true};
         const SymbolPair *pair = &blaming->pairing->pairs[cover.pair];
         const Curve curve =
-            curves_of_symbol(search->curves[blaming->to], pair->id[blaming->to], true);
+            curves_of_target(search->curves[blaming->to], blaming, cover, blaming->to);
         if (!g_str_equal(pair->symbol->name, "main") &&
             fit_curve(&curve).exponent > blow_up->fit.exponent - SAME_ORDER)
             g_array_append_val(covers, cover);
@@ -100,8 +100,7 @@ static void narrow(const BlowUpSearch *search, BlowUp *blow_up)
             !is_within(evidence, target, blow_up->target))
             continue;
         const Curve curve =
-            curves_of_symbol(search->curves[evidence->to],
-                             evidence->pairing->pairs[leaf->pair].id[evidence->to], false);
+            curves_of_target(search->curves[evidence->to], evidence, target, evidence->to);
         const Fit fit = fit_curve(&curve);
         if (fit.exponent < blow_up->fit.exponent - SAME_ORDER)
             return;
@@ -269,4 +268,31 @@ bool scaling_has_limits(const Workload *workload)
         if (!isnan(g_array_index(rules, SymbolRule, i).max_exponent))
             return true;
     return false;
+}
+
+Estimate scaling_steepening(const Question *question, const Evidence *evidence, Lineage lineage)
+{
+    g_autoptr(Curves) before = curves_new(question->base, evidence->factor[SIDE_BASE]);
+    g_autoptr(Curves) after = curves_new(question->new_side, evidence->factor[SIDE_NEW]);
+    const Target predecessor = {lineage.predecessor, lineage.target.inclusive};
+    const Curve old = curves_of_target(before, evidence, predecessor, SIDE_BASE);
+    const Curve changed = curves_of_target(after, evidence, lineage.target, SIDE_NEW);
+    return curve_ratio_slope(&old, &changed);
+}
+
+void scaling_add_rise(Comparison *comparison, const Question *question, const Evidence *evidence,
+                      Lineage lineage)
+{
+    g_autoptr(Curves) before = curves_new(question->base, evidence->factor[SIDE_BASE]);
+    g_autoptr(Curves) after = curves_new(question->new_side, evidence->factor[SIDE_NEW]);
+    const Target predecessor = {lineage.predecessor, lineage.target.inclusive};
+    const Curve old = curves_of_target(before, evidence, predecessor, SIDE_BASE);
+    BlowUp blow_up = {.target = lineage.target,
+                      .curve = curves_of_target(after, evidence, lineage.target, SIDE_NEW),
+                      .before = fit_curve(&old).exponent,
+                      .limit = NAN,
+                      .stand_in =
+                          predecessor.pair != lineage.target.pair ? predecessor.pair : NO_ID};
+    blow_up.fit = fit_curve(&blow_up.curve);
+    add_finding(comparison, &(BlowUpSearch){.curves = {before, after}}, evidence, &blow_up);
 }

@@ -2,6 +2,7 @@
 
 #include "harness/compare/findings.h"
 #include "harness/compare/method.h"
+#include "harness/compare/scaling.h"
 #include "harness/compare/totals.h"
 
 #include <string.h>
@@ -19,13 +20,13 @@ static const double AGREEMENT = 2.5;
 typedef struct {
     Pairing *pairing;
     Evidence *evidence;
-    Moves *moves;
+    Flows *flows;
     Target target; /* its pair is NO_ID where the new side lacks it */
 } Sighting;
 
 static void sighting_clear(Sighting *sighting)
 {
-    moves_free(sighting->moves);
+    flows_free(sighting->flows);
     evidence_free(sighting->evidence);
     pairing_free(sighting->pairing);
 }
@@ -44,7 +45,7 @@ static bool is_known(const Trail *trail, const char *name)
 static PairId giver_of(const Sighting *sighting, Target target, Growth *growth)
 {
     *growth = evidence_growth(sighting->evidence, target.pair, target.inclusive);
-    return moves_discount(sighting->moves, target, growth);
+    return moves_discount(sighting->flows, target, growth);
 }
 
 static void keep_larger(Sighting *sighting, PairId pair)
@@ -105,7 +106,7 @@ static bool sight(const Trail *trail, const Question *question, Sighting *sighti
                          .machine_factor = 1};
     sighting->pairing = pairing_new(costs[SIDE_BASE], costs[SIDE_NEW]);
     sighting->evidence = evidence_new(sighting->pairing, &terms, SIDE_BASE);
-    sighting->moves = moves_new(sighting->evidence);
+    sighting->flows = flows_new(sighting->evidence);
     sighting->target = (Target){NO_ID, trail->inclusive};
     find_target(trail, sighting);
     return true;
@@ -125,6 +126,24 @@ static Estimate symbol_growth(const Trail *trail, const Sighting *sighting)
                : growth.raw;
 }
 
+/* A function that the base lacks is held against the one that it replaced, or against the run. */
+static Lineage lineage_of(const Sighting *sighting)
+{
+    const Target target = sighting->target;
+    if (!evidence_appeared(sighting->evidence, target.pair))
+        return (Lineage){target, target.pair};
+    Growth growth;
+    const PairId giver = giver_of(sighting, target, &growth);
+    return (Lineage){target, giver != NO_ID ? giver : paths_root(sighting->evidence)};
+}
+
+static Estimate symbol_steepening(const Question *question, const Sighting *sighting)
+{
+    if (sighting->target.pair == NO_ID)
+        return (Estimate){0, 0, INFINITY};
+    return scaling_steepening(question, sighting->evidence, lineage_of(sighting));
+}
+
 static Figure figure_of(const Trail *trail, const Question *question)
 {
     if (trail->metric == METRIC_WAIT)
@@ -142,8 +161,12 @@ static Estimate measure_growth(const Trail *trail, const Question *question)
 {
     const Estimate unknown = {0, INFINITY, 1};
     g_auto(Sighting) sighting = {0};
-    if (trail->names->len > 0)
-        return sight(trail, question, &sighting) ? symbol_growth(trail, &sighting) : unknown;
+    if (trail->names->len > 0) {
+        if (!sight(trail, question, &sighting))
+            return unknown;
+        return trail->metric == METRIC_GROWTH ? symbol_steepening(question, &sighting)
+                                              : symbol_growth(trail, &sighting);
+    }
     Sides sides;
     const Figure figure = figure_of(trail, question);
     const double base = sides_of(question, &sides) ? totals_change(&sides, figure).base : NAN;
@@ -154,16 +177,15 @@ static Estimate measure_growth(const Trail *trail, const Question *question)
                       ratio.freedom};
 }
 
-/* Waits and memory do not follow the machine's speed. */
+/* Waits, memory and exponents do not follow the machine's speed. */
 static double scale_of(const Trail *trail, const Question *question)
 {
     return trail->metric == METRIC_CPU ? question->base->running->total : 1;
 }
 
-static bool follow(Trail *trail, const Question *question, const Finding *finding)
+static bool follow(Trail *trail, const Question *question, const Finding *finding, Metric metric)
 {
-    const bool apart = finding->metric == METRIC_WAIT || finding->metric == METRIC_MEMORY;
-    trail->metric = apart ? finding->metric : METRIC_CPU;
+    trail->metric = metric;
     trail->inclusive = finding->inclusive;
     g_ptr_array_set_size(trail->names, 0);
     if (finding->place.name)
@@ -179,7 +201,11 @@ Trail *trail_new(const Question *question, const Comparison *comparison)
     trail->names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < comparison->findings->len; i++) {
         const Finding *finding = comparison->findings->pdata[i];
-        if (finding->kind == FINDING_REGRESSION && follow(trail, question, finding)) {
+        if (finding->kind != FINDING_REGRESSION)
+            continue;
+        /* A cost that was faint has no sure slope, but then it grew at the largest size. */
+        if (follow(trail, question, finding, finding->metric) ||
+            (finding->metric == METRIC_GROWTH && follow(trail, question, finding, METRIC_CPU))) {
             trail_learn(trail, question);
             return g_steal_pointer(&trail);
         }
@@ -238,7 +264,11 @@ bool trail_learn(Trail *trail, const Question *question)
     const double moved =
         evidence_difference(sighting.evidence, sighting.target.pair, trail->inclusive) -
         growth.raw.value;
-    if (giver == NO_ID || moved < LEAST_PART * trail->gap.value * trail->scale ||
+    const double followed =
+        trail->metric == METRIC_GROWTH
+            ? evidence_cost(sighting.evidence, sighting.target.pair, SIDE_NEW, trail->inclusive)
+            : trail->gap.value * trail->scale;
+    if (giver == NO_ID || moved < LEAST_PART * followed ||
         is_known(trail, name_of(&sighting, giver)))
         return false;
     g_ptr_array_add(trail->names, g_strdup(name_of(&sighting, giver)));
@@ -251,12 +281,16 @@ void trail_add_finding(const Trail *trail, const Question *question, Comparison 
     g_clear_pointer(&comparison->reason, g_free);
     for (guint i = 0; i < comparison->findings->len; i++) {
         const Finding *finding = comparison->findings->pdata[i];
-        if (finding->kind == FINDING_REGRESSION && finding->metric == trail->metric)
+        const bool tells_more = finding->metric == METRIC_GROWTH && trail->metric == METRIC_CPU;
+        if (finding->kind == FINDING_REGRESSION && (finding->metric == trail->metric || tells_more))
             return;
     }
     g_auto(Sighting) sighting = {0};
     Sides sides;
-    if (sight(trail, question, &sighting) && sighting.target.pair != NO_ID)
+    const bool sighted = sight(trail, question, &sighting) && sighting.target.pair != NO_ID;
+    if (sighted && trail->metric == METRIC_GROWTH)
+        scaling_add_rise(comparison, question, sighting.evidence, lineage_of(&sighting));
+    else if (sighted)
         findings_add_symbol(comparison, sighting.evidence, sighting.target, FINDING_REGRESSION,
                             trail->metric);
     else if (sides_of(question, &sides))

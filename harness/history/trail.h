@@ -4,7 +4,7 @@
 #include "harness/compare/compare.h"
 
 typedef struct {
-    Metric metric;
+    Metric metric; /* METRIC_GROWTH follows the slope of the cost over the sizes */
     bool inclusive;
     GPtrArray *names; /* char *: the symbol's name, then earlier ones; empty for the whole run */
     /* How much it grew from GOOD to BAD, as a part of `scale`, so that a change in the machine's

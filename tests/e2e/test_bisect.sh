@@ -47,6 +47,26 @@ test_names_the_commit_and_leaves_the_repository_alone() {
     holds ".commit == \"$culprit\""
 }
 
+test_follows_an_exponent_where_no_size_got_slower() {
+    git init -q -b main
+    mkdir workloads
+    cp "$REPOSITORY/tests/programs/growing.c" .
+    echo '{"build": "cc -O2 -g -o growing growing.c", "command": ["./growing", "{N}"],
+           "scale": {"N": [2000, 4000, 8000, 16000]}}' >workloads/app.json
+    commit Start
+    git tag good
+    sed -i 's/size \* 2000/size * 6000/' growing.c
+    commit "Scan three times as much"
+    idle 1
+    sed -i '1i #define SQUARE' growing.c
+    commit "Scan in the square"
+    local culprit
+    culprit=$(git rev-parse HEAD)
+    idle 2
+    finds "$culprit"
+    holds '.workloads[0].findings[0] | .symbol == "scan" and .metric == "growth" and .new > 1.6'
+}
+
 test_enters_a_merged_branch_past_commits_that_do_not_build() {
     start
     git checkout -q -b topic
