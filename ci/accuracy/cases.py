@@ -83,8 +83,9 @@ def growth_cases(mode: Mode) -> Iterator[Case]:
     def scaled(kind: str) -> Command:
         return Command(BUILD / "accuracy/scaled", (kind,), (20000, 40000, 80000, 160000))
 
-    base, new = scaled("linear"), scaled("quadratic")
-    yield Case("growth-quadratic", "records", mode, base, new, True, "search_records")
+    for suffix in ("", "+start-up"):
+        base, new = scaled(f"linear{suffix}"), scaled(f"quadratic{suffix}")
+        yield Case("growth-quadratic", f"records{suffix}", mode, base, new, True, "search_records")
     sizes = (2500, 5000, 10000, 20000)
     allocator = Command(BUILD / "workloads/extent-alloc", ("--extents",), sizes)
     unchanged = {"sort": scaled("sort"), "hash": scaled("hash"), "allocator": allocator}

@@ -12,8 +12,9 @@ static const double WHOLE_ORDER = 0.8;
 static const double LEAST_FLOORS = 2;     /* a smaller cost is not tested */
 static const double WATCHED_SHARE = 0.03; /* a smaller one does not hold up a pass */
 static const double MOVED_PART = 1.0 / 3;
+static const double SAME_CONSTANT = 1.5; /* the ratio of two fits of one */
 static const double SUSPECT_P = 0.1;
-/* Of a cost that fails anyway, the question is only what to call it. */
+/* Of a cost whose change is proven anyway, the question is only what to call it. */
 static const double NAMING_P = 0.05;
 static const double CLEAR_CONFIDENCE = 0.99;
 
@@ -144,22 +145,47 @@ static void sharpen(const Hunt *hunt, BlowUp *blow_up, Fit *reference)
     }
 }
 
+/* How much longer the whole run takes at one size, which is taken for the machine's doing. */
+static double slowness_at(const Hunt *hunt, uint32_t size)
+{
+    return curves_of_total(hunt->search->curves[hunt->evidence->to]).cost[size] /
+           curves_of_total(hunt->search->curves[hunt->evidence->from]).cost[size];
+}
+
+/* A constant and a steep power can mimic a cache. But where the constant was there before, beside a
+ * gentle power, and the smaller sizes have become cheaper, it is the power that changed. */
+static bool keeps_its_start_up(const Hunt *hunt, const Curve *before, const Curve *after,
+                               const Fit *fit, const Fit *reference, double alpha)
+{
+    if (reference->constant <= 0 || reference->exponent > 1 + 2 * LOGARITHM ||
+        fabs(log(fit->constant / reference->constant)) > log(SAME_CONSTANT))
+        return false;
+    const uint32_t last = after->count - 1;
+    for (uint32_t i = 0; i < last; i++) {
+        const Estimate ratio = curve_log_ratio(before, after, i);
+        const Estimate bend = estimate_difference(curve_log_ratio(before, after, last), ratio);
+        const double slowness =
+            hunt->evidence->terms.method == METHOD_INTERLEAVED ? 1 : slowness_at(hunt, i);
+        if (estimate_bound(ratio, CLEAR_CONFIDENCE) < log(slowness) &&
+            estimate_p_above(bend, 0) < alpha / last)
+            return true;
+    }
+    return false;
+}
+
 /* Falling out of a cache gradually makes no size cheaper than it was, and none far dearer. */
 static bool may_be_a_cache(const Hunt *hunt, const Curve *before, const Curve *after,
-                           const Fit *fit, double exponent)
+                           const Fit *fit, const Fit *reference)
 {
-    const Evidence *evidence = hunt->evidence;
-    if (evidence->terms.method == METHOD_EXACT)
+    const Method method = hunt->evidence->terms.method;
+    if (method == METHOD_EXACT)
         return false;
     /* Machines are best compared where the least has fallen out of their caches. */
-    const double speed = evidence->terms.method == METHOD_SHARES
-                             ? curves_of_total(hunt->search->curves[evidence->to]).cost[0] /
-                                   curves_of_total(hunt->search->curves[evidence->from]).cost[0]
-                             : 1;
-    return fit_may_be_a_cliff(after, fit, exponent + LOGARITHM) ||
-           (after->cost[0] > speed * before->cost[0] / 2 &&
-            curve_last(after) < (1 + MOST_SLIDE) * speed * curve_last(before) &&
-            fit_may_be_a_slide(after, fit, exponent + LOGARITHM / 2));
+    const double slowness = method == METHOD_SHARES ? slowness_at(hunt, 0) : 1;
+    return fit_may_be_a_cliff(after, fit, reference->exponent + LOGARITHM) ||
+           (after->cost[0] > slowness * before->cost[0] / 2 &&
+            curve_last(after) < (1 + MOST_SLIDE) * slowness * curve_last(before) &&
+            fit_may_be_a_slide(after, fit, reference->exponent + LOGARITHM / 2));
 }
 
 /* A cost that is flat or faint could hide any power, so it must also have become steeper in plain
@@ -220,8 +246,10 @@ static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
     /* Removing a cheaper term raises the exponent of what remains. */
     if (curve_grows(&before) && fit_hides_term(&before, &reference, &fit))
         return STANDING_LIKELY;
-    if (p >= (fails_anyway(hunt, target) ? NAMING_P : alpha_of(hunt, target)) ||
-        may_be_a_cache(hunt, &before, &after, &fit, reference.exponent))
+    const double alpha = alpha_of(hunt, target);
+    const bool bent = keeps_its_start_up(hunt, &before, &after, &fit, &reference, alpha);
+    if (p >= (bent || fails_anyway(hunt, target) ? NAMING_P : alpha) ||
+        (!bent && may_be_a_cache(hunt, &before, &after, &fit, &reference)))
         return STANDING_UNDECIDED;
     blow_up->before = reference.exponent;
     /* Whatever scales the whole curve is no part of the blow-up. */

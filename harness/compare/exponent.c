@@ -43,18 +43,25 @@ bool curve_grows(const Curve *curve)
     return rise.value > GROWS_SIGMAS * rise.error;
 }
 
+Estimate curve_log_ratio(const Curve *before, const Curve *after, uint32_t size)
+{
+    /* No sample at all says only that a cost is small. */
+    const double a = fmax(after->cost[size], after->error[size] / 2);
+    const double b = fmax(before->cost[size], before->error[size] / 2);
+    return (Estimate){log(a / b), hypot(after->error[size] / a, before->error[size] / b),
+                      before->freedom + after->freedom};
+}
+
 Estimate curve_ratio_slope(const Curve *before, const Curve *after)
 {
     double x[WORKLOAD_MOST_SIZES];
     double y[WORKLOAD_MOST_SIZES];
     double weights[WORKLOAD_MOST_SIZES];
     for (uint32_t i = 0; i < after->count; i++) {
-        /* No sample at all says only that a cost is small. */
-        const double a = fmax(after->cost[i], after->error[i] / 2);
-        const double b = fmax(before->cost[i], before->error[i] / 2);
+        const Estimate ratio = curve_log_ratio(before, after, i);
         x[i] = log(after->size[i]);
-        y[i] = log(a / b);
-        weights[i] = pow(hypot(after->error[i] / a, before->error[i] / b), -2);
+        y[i] = ratio.value;
+        weights[i] = pow(ratio.error, -2);
     }
     const Line line = line_through(x, y, weights, after->count);
     return (Estimate){line.slope, line.slope_error, before->freedom + after->freedom};

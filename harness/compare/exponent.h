@@ -24,6 +24,9 @@ Estimate curve_rise(const Curve *curve);
 /* Whether a cost surely rises with N. */
 bool curve_grows(const Curve *curve);
 
+/* The logarithm of after / before at one size. */
+Estimate curve_log_ratio(const Curve *before, const Curve *after, uint32_t size);
+
 /* The slope of after / before on log-log axes, which whatever bends both alike leaves alone. */
 Estimate curve_ratio_slope(const Curve *before, const Curve *after);
 

@@ -4,6 +4,7 @@
 #include "harness/compare/findings.h"
 #include "harness/compare/method.h"
 #include "harness/compare/rules.h"
+#include "harness/compare/widening.h"
 
 /* How far a caller's exponent may fall short of a blow-up's, and the caller still be all of it. */
 static const double SAME_ORDER = 0.35;
@@ -86,6 +87,24 @@ static void add_finding(Comparison *comparison, const BlowUpSearch *search, cons
                             : blaming->pairing->pairs[blow_up->stand_in].symbol->name);
 }
 
+/* Moves a blow-up to another cost, if that is as steep. */
+static void retarget(const BlowUpSearch *search, BlowUp *blow_up, Target target)
+{
+    const Evidence *evidence = search->evidence;
+    const Curve curve =
+        curves_of_target(search->curves[evidence->to], evidence, target, evidence->to);
+    const Fit fit = fit_curve(&curve);
+    if (fit.exponent < blow_up->fit.exponent - SAME_ORDER)
+        return;
+    if (blow_up->stand_in == NO_ID)
+        blow_up->stand_in = blow_up->target.pair;
+    if (blow_up->stand_in == target.pair)
+        blow_up->stand_in = NO_ID;
+    blow_up->target = target;
+    blow_up->curve = curve;
+    blow_up->fit = fit;
+}
+
 /* A caller has more samples, and may be proven first. The leaf that takes its time says more. */
 static void narrow(const BlowUpSearch *search, BlowUp *blow_up)
 {
@@ -99,16 +118,24 @@ static void narrow(const BlowUpSearch *search, BlowUp *blow_up)
         if (leaf->weight[evidence->to] < curve_last(&blow_up->curve) / 2 ||
             !is_within(evidence, target, blow_up->target))
             continue;
-        const Curve curve =
-            curves_of_target(search->curves[evidence->to], evidence, target, evidence->to);
-        const Fit fit = fit_curve(&curve);
-        if (fit.exponent < blow_up->fit.exponent - SAME_ORDER)
-            return;
-        if (blow_up->stand_in == NO_ID && leaf->pair != blow_up->target.pair)
-            blow_up->stand_in = blow_up->target.pair;
-        blow_up->target = target;
-        blow_up->curve = curve;
-        blow_up->fit = fit;
+        retarget(search, blow_up, target);
+        return;
+    }
+}
+
+/* It is not std::find that is to blame, but the function that calls it in a loop. */
+static void leave_foreign_code(const BlowUpSearch *search, const Evidence *blaming, BlowUp *blow_up)
+{
+    if (!is_foreign(blaming, blow_up->target.pair) || blaming->terms.whole_system ||
+        !isnan(blow_up->limit))
+        return;
+    g_autoptr(GArray) steps = paths_blame(blaming, blow_up->target, NULL);
+    for (guint i = 0; i < steps->len; i++) {
+        const Target caller = {g_array_index(steps, Step, i).pair, true};
+        if (is_foreign(blaming, caller.pair))
+            continue;
+        if (is_within(blaming, blow_up->target, caller))
+            retarget(search, blow_up, caller);
         return;
     }
 }
@@ -155,6 +182,7 @@ static void report_blow_ups(Comparison *comparison, BlowUpSearch *search)
         narrow(search, blow_up);
         Evidence blaming = *evidence;
         blaming.factor[evidence->from] *= blow_up->base_weight;
+        leave_foreign_code(search, &blaming, blow_up);
         add_finding(comparison, search, &blaming, blow_up);
         add_covers(search, &blaming, blow_up, covers);
         explained += evidence_difference(evidence, blow_up->target.pair, blow_up->target.inclusive);

@@ -100,8 +100,7 @@ bool is_the_whole_run(const Evidence *evidence, Target target)
             g_str_has_prefix(symbol->object, "libc."));
 }
 
-/* Code of the kernel or a standard library, which the reader has not changed. */
-static bool is_foreign(const Evidence *evidence, PairId pair)
+bool is_foreign(const Evidence *evidence, PairId pair)
 {
     const char *name = evidence->pairing->pairs[pair].symbol->name;
     const size_t head = strcspn(name, "<(");

@@ -16,3 +16,6 @@ bool is_the_whole_run(const Evidence *evidence, Target target);
 
 /* A cost's growth as a part of what it was; infinite for a new one. */
 double growth_ratio(const Evidence *evidence, Target target);
+
+/* Code of the kernel or a standard library, which the reader has not changed. */
+bool is_foreign(const Evidence *evidence, PairId pair);

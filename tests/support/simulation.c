@@ -26,7 +26,7 @@ static double poisson(GRand *random, double mean)
 static FrameId parse_frame(Profile *profile, const char *text)
 {
     const bool inlined = *text == '+';
-    g_auto(GStrv) placed = g_strsplit(text + inlined, ":", 2);
+    g_auto(GStrv) placed = g_regex_split_simple(":(?=\\d)", text + inlined, 0, 0);
     g_auto(GStrv) named = g_strsplit(placed[0], "@", 2);
     const SymbolId symbol =
         profile_add_symbol(profile, named[0], named[1] ? named[1] : "app", NULL);

@@ -69,17 +69,20 @@ int main(int argc, char **argv)
     const char *kind = argc == 3 ? argv[1] : "";
     const long number = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
     const size_t size = number > 0 && number <= 100L * FULL_SIZE ? (size_t)number : 0;
-    const bool quadratic = strcmp(kind, "quadratic") == 0;
+    const bool quadratic = strncmp(kind, "quadratic", strlen("quadratic")) == 0;
+    const bool linear = strncmp(kind, "linear", strlen("linear")) == 0;
+    const size_t start_up = strstr(kind, "+start-up") ? SEARCH_STEPS * FULL_SIZE / 2 : 0;
     uint64_t sum;
     if (size > 0 && strcmp(kind, "sort") == 0) {
         sum = sort_keys(size);
     } else if (size > 0 && strcmp(kind, "hash") == 0) {
         sum = probe_table(size);
-    } else if (size > 0 && (quadratic || strcmp(kind, "linear") == 0)) {
+    } else if (size > 0 && (quadratic || linear)) {
         sum = verify_records(encode_records(1, size), size);
-        sum = search_records(sum, SEARCH_STEPS * size * (quadratic ? size : FULL_SIZE) / FULL_SIZE);
+        sum = search_records(sum, start_up + SEARCH_STEPS * size * (quadratic ? size : FULL_SIZE) /
+                                                 FULL_SIZE);
     } else {
-        fprintf(stderr, "Usage: %s linear|quadratic|sort|hash N\n", argv[0]);
+        fprintf(stderr, "Usage: %s linear[+start-up]|quadratic[+start-up]|sort|hash N\n", argv[0]);
         return 2;
     }
     printf("%016" PRIx64 "\n", sum);

@@ -140,6 +140,25 @@ static void constant_or_logarithmic_cost_can_blow_up(void **state)
     assert_near(only_regression(comparison, "look", METRIC_GROWTH)->cost.new_value, 1, 0.15);
 }
 
+static void a_start_up_cost_hides_no_blow_up(void **state)
+{
+    const Part *const base = PROGRAM({"main;f", {10, 12, 16, 24}});
+    for (int foreign = 0; foreign <= 1; foreign++) {
+        g_autoptr(Comparison) comparison =
+            judge(base, PROGRAM({"main;f", {8.25, 9, 12, 24}}), foreign ? "another" : NULL, NULL);
+        assert_near(only_regression(comparison, "f", METRIC_GROWTH)->cost.new_value, 2, 0.3);
+    }
+    assert_no_blow_up(base, PROGRAM({"main;f", {10, 12, 16, 60}}));
+}
+
+static void the_standard_library_s_caller_is_named(void **state)
+{
+    g_autoptr(Comparison) comparison =
+        judge(PROGRAM({"main;unique;std::hash", LINEAR(9)}),
+              PROGRAM({"main;unique;std::find;std::__find_if", SQUARE(9)}), NULL, NULL);
+    assert_true(only_regression(comparison, "unique", METRIC_GROWTH)->inclusive);
+}
+
 static void moved_cost_is_no_new_exponent(void **state)
 {
     assert_no_blow_up(PROGRAM({"main;old", SQUARE(10)}), PROGRAM({"main;renamed", SQUARE(10)}));
@@ -153,6 +172,7 @@ static void caches_logarithms_and_gains_are_no_blow_ups(void **state)
 {
     const Part *const linear = PROGRAM({"main;f", LINEAR(16)});
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 8, 80}}));
+    assert_no_blow_up(linear, PROGRAM({"main;f", {0.5, 1, 2, 14}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 32, 70}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 4, 16, 48}}));
     assert_no_blow_up(linear, PROGRAM({"main;f", {2, 16, 34, 70}}));
@@ -223,6 +243,8 @@ int main(void)
         cmocka_unit_test(a_shared_leaf_does_not_hide_its_caller),
         cmocka_unit_test(new_and_renamed_functions_can_blow_up),
         cmocka_unit_test(constant_or_logarithmic_cost_can_blow_up),
+        cmocka_unit_test(a_start_up_cost_hides_no_blow_up),
+        cmocka_unit_test(the_standard_library_s_caller_is_named),
         cmocka_unit_test(moved_cost_is_no_new_exponent),
         cmocka_unit_test(caches_logarithms_and_gains_are_no_blow_ups),
         cmocka_unit_test(the_largest_size_is_compared_as_ever),
