@@ -1,6 +1,7 @@
 #include "harness/commands/against.h"
 
 #include "analyzers/base/error.h"
+#include "harness/commands/lookout.h"
 #include "harness/compare/scaling.h"
 #include "harness/suite/checkout.h"
 #include "harness/suite/suite.h"
@@ -16,7 +17,8 @@ void refuse_borrowed(WorkloadResult *result, const char *program)
 {
     give_up(result,
             "The base side ran %s from the work tree, so the program was compared with itself. "
-            "Name it by a path relative to the project's root, not by an absolute path or PATH.",
+            "Reach it by a path relative to the project's root, not by an absolute path, PATH or "
+            "an installed link.",
             program);
 }
 
@@ -42,6 +44,20 @@ void mark_touched(const Repository *repository, const char *commit, WorkloadResu
     }
 }
 
+/* The new side or an editor may have opened the file, so the base runs once more, alone. */
+static bool confirm_borrowed(const Repository *repository, const char *commit, Examination alone,
+                             const GPtrArray *executed, WorkloadResult *result, char **borrowed,
+                             GError **error)
+{
+    alone.roots[SIDE_NEW] = alone.roots[SIDE_BASE];
+    alone.workloads[SIDE_BASE] = NULL;
+    g_autoptr(Lookout) lookout = lookout_start(repository, commit, alone.roots[SIDE_NEW]);
+    if (!examine_once(&alone, result, error))
+        return false;
+    *borrowed = lookout_borrowed(lookout, executed);
+    return true;
+}
+
 bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,
                           Examination *examination, WorkloadResult *result, GError **error)
 {
@@ -55,7 +71,9 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
     g_autoptr(GPtrArray) new_executed = g_ptr_array_new_with_free_func(g_free);
     examination->new_executed = new_executed;
     const int64_t built = g_get_real_time();
-    const bool examined = !examination->base_failed && examine(examination, result, error);
+    g_autoptr(Lookout) lookout =
+        examination->base_failed ? NULL : lookout_start(repository, commit, checkout->root);
+    const bool examined = lookout && examine(examination, result, error);
     examination->new_executed = NULL;
     if (!examined) {
         if (examination->base_failed)
@@ -65,6 +83,10 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
     }
     g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
     g_autofree char *borrowed = borrowed_program(repository, checkout->root, workload, executed);
+    g_autofree char *suspect = borrowed ? NULL : lookout_borrowed(lookout, executed);
+    if (suspect &&
+        !confirm_borrowed(repository, commit, *examination, executed, result, &borrowed, error))
+        return false;
     g_autofree char *shared =
         shared_program(checkout->root, executed, new_executed, gate->started, built);
     if (borrowed)

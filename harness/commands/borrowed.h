@@ -13,3 +13,12 @@ char *borrowed_program(const Repository *repository, const char *checkout_root,
  * keeps a record of it. */
 char *shared_program(const char *checkout_root, const GPtrArray *base_executed,
                      const GPtrArray *new_executed, int64_t from, int64_t until);
+
+/* By its suffix, or by being executable. */
+bool is_script(const char *path);
+
+/* `paths` may be NULL. */
+bool any_is_beneath(const GPtrArray *paths, const char *folder);
+
+/* The folder of a checkout that answers to the top of the work tree. */
+char *checkout_top(const Repository *repository, const char *checkout_root);

@@ -96,6 +96,17 @@ void touched_free(Touched *touched)
     g_free(touched);
 }
 
+GPtrArray *touched_modified_files(const Touched *touched)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    for (guint i = 0; i < touched->files->len; i++) {
+        const ChangedFile *file = &g_array_index(touched->files, ChangedFile, i);
+        if (file->base_blob && g_file_test(file->path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, file->path);
+    }
+    return paths;
+}
+
 static const GArray *functions_of(ChangedFile *file)
 {
     if (file->functions)

@@ -105,6 +105,42 @@ test_the_work_tree_s_program_is_not_compared_with_itself() {
     done
 }
 
+test_a_command_that_enters_the_work_tree_is_no_comparison() {
+    mkdir "my project" && cd "my project" || exit
+    echo "exit 0" >script
+    committed_project
+    local line
+    # shellcheck disable=SC2016
+    for line in "cd '$PWD' && sh script" "env -C '$PWD' sh script" 'cd \"$PROJECT\"; sh <script'; do
+        define app "{command: \"$line\"}"
+        PROJECT=$PWD expect 3 check --against main
+        says "compared with itself"
+    done
+    define app "{build: \"cc -O2 -o knobs knobs.c\",
+        command: \"cd '$PWD'; \\\"\$OLDPWD\\\"/knobs\"}"
+    expect 0 check --against main
+}
+
+test_a_module_that_is_linked_to_the_work_tree_is_no_comparison() {
+    command -v python3 >/dev/null || skip "needs python3"
+    echo "sum(range(10 ** 5))" >work.py
+    echo "import sys; sys.path.insert(0, '$PWD'); import work" >linked.py
+    committed_project '{build: "true", command: ["python3", "linked.py"]}'
+    echo "# changed" >>work.py
+    for _ in source bytecode; do
+        expect 3 check --against main
+        says "work.py from the work tree"
+    done
+}
+
+test_a_script_that_only_the_new_side_uses_is_fine() {
+    echo : >helper.sh
+    committed_project '{command: "[ ! -e wanted ] || . ./helper.sh; ./knobs"}'
+    echo : >>helper.sh
+    touch wanted
+    expect 0 check --against main
+}
+
 test_two_builds_into_one_place_are_no_comparison() {
     local program=$SCRATCH/installed
     committed_project "{command: [\"$program\"],
