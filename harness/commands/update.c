@@ -9,7 +9,14 @@
 #include "harness/suite/machine.h"
 
 #include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    PEEK_PAUSE_US = 10000
+};
 
 /* Checks pass whatever moved, so only a move of this share of the run is worth a new file. */
 static const double NOTABLE_MOVE = 0.05;
@@ -115,10 +122,9 @@ static bool update_from_result(const Gate *gate, const Workload *workload, Workl
     }
     g_autofree char *hash = workload_hash(workload);
     if (!result->sides[SIDE_NEW])
-        give_up(result, "%s holds no measurement of this workload.", gate->options->from);
+        give_up(result, "The saved result holds no measurement of this workload.");
     else if (g_strcmp0(result->sides[SIDE_NEW]->work_hash, hash) != 0)
-        give_up(result, "%s measured different work than this workload does now.",
-                gate->options->from);
+        give_up(result, "The saved result is of different work than this workload does now.");
     else
         return accept_measurement(gate, workload, result, error);
     return true;
@@ -139,22 +145,39 @@ static Verdict update_saved(Gate *gate, Result *saved, GError **error)
                             update_from_result, error);
 }
 
-/* Looks at the start of standard input, and leaves it unread. */
+/* Copies the start of a pipe and leaves it unread. The writer may send it in pieces. */
+static void peek_pipe(int descriptor, char *head, size_t wanted)
+{
+    int copy[2];
+    if (pipe2(copy, O_CLOEXEC) != 0)
+        return;
+    for (;; g_usleep(PEEK_PAUSE_US)) {
+        struct pollfd state = {.fd = descriptor};
+        const bool ended = poll(&state, 1, 0) != 0;
+        if (tee(descriptor, copy[1], wanted, 0) <= 0 ||
+            read(copy[0], head, wanted) == (ssize_t)wanted || ended)
+            break;
+    }
+    close(copy[0]);
+    close(copy[1]);
+}
+
 static bool input_is_result(void)
 {
     char head[256] = "";
-    int copy[2];
-    ssize_t size = pread(STDIN_FILENO, head, sizeof head - 1, 0);
-    if (size < 0 && pipe2(copy, O_CLOEXEC) == 0) {
-        if (tee(STDIN_FILENO, copy[1], sizeof head - 1, 0) > 0)
-            size = read(copy[0], head, sizeof head - 1);
-        close(copy[0]);
-        close(copy[1]);
-    }
-    return size > 0 && strstr(head, "\"" RESULT_FORMAT "\"");
+    if (pread(STDIN_FILENO, head, sizeof head - 1, 0) < 0)
+        peek_pipe(STDIN_FILENO, head, sizeof head - 1);
+    return strstr(head, "\"" RESULT_FORMAT "\"");
 }
 
-Verdict command_update(const Options *options, Runner *runner, GError **error)
+/* A named pipe cannot be opened once for a look and again for reading. */
+static bool move_pipe_to_input(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode) && freopen(path, "r", stdin);
+}
+
+static Verdict update(const Options *options, Runner *runner, GError **error)
 {
     g_autoptr(Result) result = gate_open(options, error);
     Gate gate = {.options = options, .runner = runner, .result = result};
@@ -182,6 +205,15 @@ Verdict command_update(const Options *options, Runner *runner, GError **error)
         (void)FAIL(error, ERROR_INPUT,
                    "%s is no saved result, and a profile is of one workload: hotgate update NAME "
                    "--from FILE",
-                   options->from);
+                   g_str_equal(options->from, "-") ? "the input" : options->from);
     return VERDICT_ERROR;
+}
+
+Verdict command_update(const Options *options, Runner *runner, GError **error)
+{
+    char standard_input[] = "-";
+    Options settled = *options;
+    if (options->from && move_pipe_to_input(options->from))
+        settled.from = standard_input;
+    return update(&settled, runner, error);
 }

@@ -80,6 +80,10 @@ test_a_saved_result_is_accepted() {
     expect 0 update app --from - <result.json
     expect 0 update --from <(cat result.json)
     expect 0 update app --from - < <(cat result.json)
+    expect 0 update app --from <(head -c 2 result.json; sleep 0.2; tail -c +3 result.json)
+    mkfifo pipe
+    cat result.json >pipe &
+    expect 0 update app --from pipe
     holds '.workloads[0].action == "kept"'
     define app '{env: {SIZE: "large"}}'
     expect 3 update --from result.json
