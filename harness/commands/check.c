@@ -49,23 +49,35 @@ static bool has_improvement(const Comparison *comparison)
     return false;
 }
 
-/* No baseline lifts a bound on a share. */
-static bool only_exceeds_shares(const Comparison *comparison)
+/* The rule that a finding breaks, which no baseline lifts; or NULL. */
+static const char *broken_bound(const Finding *finding)
 {
-    for (guint i = 0; i < comparison->findings->len; i++) {
-        const Finding *finding = comparison->findings->pdata[i];
-        if (finding->kind == FINDING_REGRESSION &&
-            !(finding->detail && strstr(finding->detail, "max_share")))
-            return false;
+    if (finding->over_max_share)
+        return "max_share";
+    return isfinite(finding->growth.limit) ? "max_exponent" : NULL;
+}
+
+/* Returns whether they account for every regression. */
+static bool note_broken_bounds(WorkloadResult *result)
+{
+    const GPtrArray *findings = result->comparison->findings;
+    bool only_bounds = true;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (finding->kind != FINDING_REGRESSION)
+            continue;
+        const char *bound = broken_bound(finding);
+        if (bound)
+            notes_add(result->notes, "If that is intended, raise `%s` in the workload file.",
+                      bound);
+        only_bounds = only_bounds && bound;
     }
-    return true;
+    return only_bounds;
 }
 
 static void advise_on_change(const Gate *gate, WorkloadResult *result)
 {
-    if (result->verdict == VERDICT_REGRESSION && only_exceeds_shares(result->comparison))
-        notes_add(result->notes, "If that is intended, raise `max_share` in the workload file.");
-    else if (result->verdict == VERDICT_REGRESSION)
+    if (result->verdict == VERDICT_REGRESSION && !note_broken_bounds(result))
         suggest_update(gate, result, "Intended?");
     else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
         suggest_update(gate, result, "To lock the gain in:");

@@ -67,6 +67,7 @@ typedef struct {
     char *object;   /* NULL where unknown */
     PairId pair;    /* in pairing_new of the metric's two vectors; NO_ID for the whole run */
     bool inclusive; /* the cost includes callees */
+    bool over_max_share;
     Change cost;
     double base_share;
     double new_share;

@@ -239,6 +239,7 @@ Standing findings_add_excesses(Comparison *comparison, const Evidence *evidence)
         if (!finding || finding->kind != FINDING_REGRESSION)
             finding = findings_add_symbol(comparison, evidence, (Target){pair, false},
                                           FINDING_REGRESSION, METRIC_CPU);
+        finding->over_max_share = true;
         g_free(finding->detail);
         finding->detail = g_strdup_printf("%.1f%% of the run is over its max_share of %g%%",
                                           100 * share.value, 100 * limit);

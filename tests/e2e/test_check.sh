@@ -81,7 +81,7 @@ test_rules_for_symbols() {
     define app '{symbols: {parse: {max_share: "5%"}}}'
     expect 1 check
     blames parse
-    says max_share
+    says "raise \`max_share\`"
     never_says "hotgate update"
 }
 
