@@ -237,9 +237,10 @@ static json_t *runs_json(const Builder *builder, Side side)
     json_t *batches = json_array();
     for (uint32_t b = 0; b < costs->batch_count; b++) {
         const Batch *batch = &costs->batches[b];
+        const double wall = fmax(batch->mean.wall_ns - batch->mean.queued_ns, 0);
         json_array_append_new(batches, json_pack("{so so so si}", "total",
                                                  json_figure(builder->scale[side] * batch->total),
-                                                 "wall", json_figure(batch->mean.wall_ns), "memory",
+                                                 "wall", json_figure(wall), "memory",
                                                  json_figure(batch->mean.peak_bytes), "runs",
                                                  (int)batch->runs));
     }

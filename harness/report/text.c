@@ -265,7 +265,10 @@ static void write_quiet_findings(GString *out, const WorkloadResult *workload,
                 g_string_append_printf(out, "… and %u more", lists[list]->len - i);
             } else {
                 write_figures(out, &words, &columns, "", "", "");
-                g_string_append_printf(out, "   %s", detail);
+                const char *callees = !finding->inclusive ? ""
+                                      : *detail           ? WORDING_INCLUSIVE "; "
+                                                          : WORDING_INCLUSIVE;
+                g_string_append_printf(out, "   %s%s", callees, detail);
             }
             g_string_append(out, style->reset);
             end_line(out);

@@ -8,6 +8,7 @@ enum {
 
 /* The reference work varies by this much on a machine that has not changed. */
 static const double NOTABLE_MACHINE_CHANGE = 0.05;
+static const double NEARLY_ALL = 0.95;
 
 static const struct {
     const char *label;
@@ -280,7 +281,7 @@ static char *describe_context(const Finding *finding, const char *unit)
     if (finding->place.name && waits)
         add_part(text, "; ", "time spent waiting");
     if (finding->place.name && finding->inclusive)
-        add_part(text, "; ", "with its callees");
+        add_part(text, "; ", WORDING_INCLUSIVE);
     if (finding->place.name && g_strcmp0(unit, UNIT_PERCENT) != 0 && isfinite(finding->new_share)) {
         add_part(text, "; ", "%s of the %s", figure_share(finding->new_share).text,
                  waits ? "waiting" : "run");
@@ -297,9 +298,19 @@ static char *describe_context(const Finding *finding, const char *unit)
     return text_safe(text->str);
 }
 
+/* Everything comes through main, so as the whole path it is news only if the diff touched it. */
+static bool has_telling_path(const Finding *finding)
+{
+    if (finding->via->len != 1)
+        return finding->via->len > 0;
+    const Place *caller = &g_array_index(finding->via, Place, 0);
+    return caller->touched || finding->via_share < NEARLY_ALL ||
+           !g_strv_contains((const char *const[]){"main", "main.main", NULL}, caller->name);
+}
+
 static char *describe_via(const Finding *finding)
 {
-    if (finding->via->len == 0)
+    if (!has_telling_path(finding))
         return g_strdup("");
     if (!isfinite(finding->via_share))
         return g_strdup("called through");
@@ -387,7 +398,7 @@ GPtrArray *wording_findings(const WorkloadResult *workload, FindingKind kind)
 GPtrArray *wording_via(const Finding *finding)
 {
     GPtrArray *shown = g_ptr_array_new();
-    for (guint i = 0; i < finding->via->len; i++) {
+    for (guint i = 0; has_telling_path(finding) && i < finding->via->len; i++) {
         Place *place = &g_array_index(finding->via, Place, i);
         if (i < NEAREST_CALLERS || (place->touched && shown->len < MOST_CALLERS))
             g_ptr_array_add(shown, place);

@@ -64,6 +64,7 @@ FindingWords wording_finding(const Comparison *comparison, const Finding *findin
 void finding_words_clear(FindingWords *words);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FindingWords, finding_words_clear)
 
+#define WORDING_INCLUSIVE "with its callees"
 #define WORDING_TOUCHED "changed in this diff"
 
 /* "rbtree.c:88", or "" where the file is not known. */

@@ -47,6 +47,15 @@ check text(".symbols td:first-child") === "main,rb_next"
 EOF
 }
 
+test_wall_time_is_drawn_as_it_is_judged() {
+    jq '.workloads[0].measurements[].running.batches |=
+        (.wall_ns = [.runs[] | 9e8] | .queued_ns = [.runs[] | 6e8])' "$SAVED" >queued.json
+    expect 1 hotgate report queued.json --report r.html
+    browse r.html <<'EOF'
+check all(".strip").find((strip) => strip.textContent.startsWith("Wall")).textContent.includes("new300 ms")
+EOF
+}
+
 test_hostile_text_stays_text_and_vanished_frames_show() {
     local name='</script><img/src=x/onerror=alert(1)><!--{{script}}'
     printf 'main;vanished 300000\nmain;same 70000\n' >base.folded

@@ -40,7 +40,7 @@ function runsCard(view, totalTitle, first) {
   };
   // Runs compared by share are of unlike machines, and each adds up to 100%.
   const plots = view.unit === "percent" ? [] : [plot(totalTitle, "total", view.unit),
-    plot("Wall time", "wall", "nanoseconds"), plot("Peak memory", "memory", "bytes")];
+    plot("Wall time, less queueing for a CPU", "wall", "nanoseconds"), plot("Peak memory", "memory", "bytes")];
   if (!first && !plots.some(Boolean)) return null;
   const averaged = sides.flat().some((batch) => batch.runs > 1);
   return element("section.card.stack.tight.runs",

@@ -17,6 +17,20 @@ static void test_a_failure_names_symbol_path_and_remedy(void **state)
                         "  Intended? Run: hotgate update extent-alloc\n");
 }
 
+static void test_main_alone_is_no_path(void **state)
+{
+    g_autoptr(Result) result = result_new();
+    Finding *finding = sample_regression(result, "app", "f", "g")->comparison->findings->pdata[0];
+    g_array_remove_index(finding->via, 0);
+    g_autofree char *plain = sample_render(text_write, result);
+    assert_null(strstr(plain, "main"));
+    assert_null(strstr(plain, "comes through"));
+
+    g_array_index(finding->via, Place, 0).touched = true;
+    g_autofree char *touched = sample_render(text_write, result);
+    assert_holds(touched, "main [changed in this diff]");
+}
+
 static WorkloadResult *add_pass(Result *result, const char *name)
 {
     WorkloadResult *workload = sample_regression(result, name, "f", "g");
@@ -110,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_failure_names_symbol_path_and_remedy),
+        cmocka_unit_test(test_main_alone_is_no_path),
         cmocka_unit_test(test_a_pass_says_what_it_would_have_seen),
         cmocka_unit_test(test_the_worst_comes_first_and_a_summary_last),
         cmocka_unit_test(test_an_update_reads_stored_or_kept),
