@@ -13,6 +13,7 @@ static const double LEAST_FLOORS = 2;     /* a smaller cost is not tested */
 static const double WATCHED_SHARE = 0.03; /* a smaller one does not hold up a pass */
 static const double MOVED_PART = 1.0 / 3;
 static const double SAME_CONSTANT = 1.5; /* the ratio of two fits of one */
+static const double LEAST_BEND = 0.2;    /* less is lost in the roughness of any curve */
 static const double SUSPECT_P = 0.1;
 /* Of a cost whose change is proven anyway, the question is only what to call it. */
 static const double NAMING_P = 0.05;
@@ -162,12 +163,10 @@ static bool keeps_its_start_up(const Hunt *hunt, const Curve *before, const Curv
         return false;
     const uint32_t last = after->count - 1;
     for (uint32_t i = 0; i < last; i++) {
-        const Estimate ratio = curve_log_ratio(before, after, i);
-        const Estimate bend = estimate_difference(curve_log_ratio(before, after, last), ratio);
         const double slowness =
             hunt->evidence->terms.method == METHOD_INTERLEAVED ? 1 : slowness_at(hunt, i);
-        if (estimate_bound(ratio, CLEAR_CONFIDENCE) < log(slowness) &&
-            estimate_p_above(bend, 0) < alpha / last)
+        if (estimate_bound(curve_log_ratio(before, after, i), CLEAR_CONFIDENCE) < log(slowness) &&
+            estimate_p_above(curve_bend(before, after, i), 0) < alpha / last)
             return true;
     }
     return false;
@@ -204,13 +203,27 @@ static double test_from_flat(const Hunt *hunt, BlowUp *blow_up, const Curve *bef
     return steeper;
 }
 
+/* A start-up cost flattens both curves alike, so that a blow-up shows less in their slopes than in
+ * the last step. */
+static bool may_hide_behind_start_up(const Curve *before, const Curve *after)
+{
+    const uint32_t next_to_last = before->count - 2;
+    const double step = before->size[next_to_last] / before->size[next_to_last + 1];
+    const double bend_of_square =
+        -log(1 - step * (curve_last(before) / before->cost[next_to_last] - 1));
+    return bend_of_square > LEAST_BEND && bend_of_square < -WHOLE_ORDER * log(step) &&
+           estimate_bound(curve_bend(before, after, next_to_last), CLEAR_CONFIDENCE) >
+               WHOLE_ORDER * bend_of_square;
+}
+
 static Standing unproven(const Hunt *hunt, const Curve *before, const Curve *after)
 {
     const Evidence *evidence = hunt->evidence;
     if (fmin(curve_last(before) / evidence->total[evidence->from],
              curve_last(after) / evidence->total[evidence->to]) < WATCHED_SHARE)
         return STANDING_CLEAR;
-    return estimate_bound(curve_ratio_slope(before, after), CLEAR_CONFIDENCE) < WHOLE_ORDER
+    return estimate_bound(curve_ratio_slope(before, after), CLEAR_CONFIDENCE) < WHOLE_ORDER &&
+                   !may_hide_behind_start_up(before, after)
                ? STANDING_CLEAR
                : STANDING_LIKELY;
 }

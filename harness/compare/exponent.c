@@ -52,6 +52,12 @@ Estimate curve_log_ratio(const Curve *before, const Curve *after, uint32_t size)
                       before->freedom + after->freedom};
 }
 
+Estimate curve_bend(const Curve *before, const Curve *after, uint32_t size)
+{
+    return estimate_difference(curve_log_ratio(before, after, after->count - 1),
+                               curve_log_ratio(before, after, size));
+}
+
 Estimate curve_ratio_slope(const Curve *before, const Curve *after)
 {
     double x[WORKLOAD_MOST_SIZES];

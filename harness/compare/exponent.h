@@ -27,6 +27,9 @@ bool curve_grows(const Curve *curve);
 /* The logarithm of after / before at one size. */
 Estimate curve_log_ratio(const Curve *before, const Curve *after, uint32_t size);
 
+/* How much that logarithm rises from one size to the largest. */
+Estimate curve_bend(const Curve *before, const Curve *after, uint32_t size);
+
 /* The slope of after / before on log-log axes, which whatever bends both alike leaves alone. */
 Estimate curve_ratio_slope(const Curve *before, const Curve *after);
 
