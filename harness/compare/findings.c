@@ -51,7 +51,8 @@ static char *list_parts(const Evidence *evidence, const char *lead, const GArray
 static char *list_leaves(const Evidence *evidence, PairId pair, double change)
 {
     g_autoptr(GArray) leaves = paths_leaves(evidence, pair);
-    return list_parts(evidence, "the change is in", leaves, change, 1);
+    const bool itself_first = leaves->len > 0 && g_array_index(leaves, Neighbour, 0).pair == pair;
+    return list_parts(evidence, "the change is in", leaves, change, itself_first ? 2 : 1);
 }
 
 /* A long way through the kernel is cut short, so that the program's own call is seen. */

@@ -118,8 +118,10 @@ static Estimate symbol_growth(const Trail *trail, const Sighting *sighting)
         const double missed[SIDE_COUNT] = {[SIDE_NEW] = trail->gap.value * trail->scale};
         return (Estimate){0, evidence_sampling_error(sighting->evidence, missed), INFINITY};
     }
-    Growth growth;
-    giver_of(sighting, sighting->target, &growth);
+    const Target target = sighting->target;
+    Growth growth = evidence_growth(sighting->evidence, target.pair, target.inclusive);
+    if (trail->net || evidence_appeared(sighting->evidence, target.pair))
+        moves_discount(sighting->flows, target, &growth);
     const bool sharper = trail->metric == METRIC_CPU && growth.scaled.error < growth.raw.error;
     return sharper && fabs(growth.scaled.value - growth.raw.value) < AGREEMENT * growth.raw.error
                ? growth.scaled
@@ -191,7 +193,12 @@ static bool follow(Trail *trail, const Question *question, const Finding *findin
     if (finding->place.name)
         g_ptr_array_add(trail->names, g_strdup(finding->place.name));
     trail->scale = scale_of(trail, question);
-    trail->gap = divided(measure_growth(trail, question), trail->scale);
+    trail->net = true;
+    const Estimate net = measure_growth(trail, question);
+    trail->net = false;
+    const Estimate gross = measure_growth(trail, question);
+    trail->net = net.value < (1 - LEAST_PART) * gross.value;
+    trail->gap = divided(trail->net ? net : gross, trail->scale);
     return estimate_p_above(trail->gap, 0) < GAP_P;
 }
 

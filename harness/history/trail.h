@@ -6,6 +6,9 @@
 typedef struct {
     Metric metric; /* METRIC_GROWTH follows the slope of the cost over the sizes */
     bool inclusive;
+    /* Cost that moved to the symbol is taken off. Whether a move is proven depends on the number of
+     * runs, so the ends decide it for all steps. */
+    bool net;
     GPtrArray *names; /* char *: the symbol's name, then earlier ones; empty for the whole run */
     /* How much it grew from GOOD to BAD, as a part of `scale`, so that a change in the machine's
      * speed between two comparisons cancels out. */

@@ -97,6 +97,18 @@ static void a_new_function_s_earlier_name_is_learnt_at_its_rename(void **state)
     assert_int_equal(likeness_on(STEADY, trail, GOOD ", main;audit 30"), LIKENESS_BAD);
 }
 
+static void the_ends_decide_whether_moved_cost_counts(void **state)
+{
+    g_autoptr(Trail) gross = trail_of(GOOD, BAD);
+    g_auto(Pair) pair = pair_on(STEADY, GOOD ", main;parse;scan 14", BAD);
+    assert_near(trail_part(gross, &pair.question).value, 1, 0.1);
+
+    g_autoptr(Trail) net = trail_of(GOOD ", main;parse;scan 10", BAD);
+    g_auto(Pair) inlining =
+        pair_on(STEADY, GOOD ", main;parse;scan 10", "main;parse 30, main;render 80");
+    assert_int_equal(trail_likeness(net, &inlining.question), LIKENESS_GOOD);
+}
+
 static void a_part_within_tolerance_still_gets_its_finding(void **state)
 {
     g_autoptr(Trail) trail = trail_of(GOOD, BAD);
@@ -119,6 +131,7 @@ int main(void)
         cmocka_unit_test(a_change_of_speed_between_steps_cancels_out),
         cmocka_unit_test(the_cost_is_followed_under_any_name),
         cmocka_unit_test(a_new_function_s_earlier_name_is_learnt_at_its_rename),
+        cmocka_unit_test(the_ends_decide_whether_moved_cost_counts),
         cmocka_unit_test(a_part_within_tolerance_still_gets_its_finding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
