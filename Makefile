@@ -13,7 +13,9 @@ GENERATED := build/generated
 INCLUDES := -I. -isystem $(GENERATED) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DHOTGATE_VERSION='"$(VERSION)"' $(INCLUDES)
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lm -pthread
+# Bound at the start, so that a forked child looks up no symbol within the measured time.
+LDLIBS := -Wl,--as-needed,-z,now $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -liberty -lm \
+	-pthread
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # For a sub-make: all cores, unless the caller chose a number of jobs.

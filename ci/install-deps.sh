@@ -46,6 +46,7 @@ test?     rustc                    command rustc
 test?     golang-go                command go
 test?     nodejs                   command node
 test?     dpkg-dev                 command dpkg-shlibdeps
+test?     strace                   command strace
 test?     linux-perf               command perf
 lint      libcmocka-dev            library cmocka
 lint      clang-format             command clang-format
@@ -62,6 +63,8 @@ bench     hyperfine                command hyperfine
 bench     linux-perf               command perf
 bench     valgrind                 command valgrind
 bench     xz-utils                 command xz
+bench     git                      command git
+bench     gdb                      command gdb
 bench     time                     command /usr/bin/time
 fuzz      clang                    command clang
 fuzz      libclang-rt-dev          runtime fuzzer

@@ -49,7 +49,7 @@ static bool hosts_latest(const Dump *dump, const BacktraceFrame *parsed, const F
 {
     if (parsed->by_gdb)
         return !parsed->has_address && frame->line > 0 && latest->line > 0 && !dump->after_signal;
-    return parsed->address == dump->address && frame->symbol != latest->symbol;
+    return parsed->printed.address == dump->address && frame->symbol != latest->symbol;
 }
 
 static void end_frame(Dump *dump)
@@ -64,24 +64,18 @@ static void end_frame(Dump *dump)
             note_gap(dump, dump->text_line);
         return;
     }
-    Reading *reading = dump->reading;
-    Profile *profile = reading->profile;
-    Frame frame =
-        *profile_frame(profile, parsed.name.length > 0
-                                    ? reading_add_frame(reading, parsed.name, parsed.object)
-                                    : reading_add_nameless(reading, parsed.address, parsed.object));
-    frame.file = profile_text(profile, parsed.file.text, parsed.file.length);
-    frame.line = parsed.line;
+    Profile *profile = dump->reading->profile;
+    const FrameId id = reading_add_printed(dump->reading, &parsed.printed);
     if (dump->frames->len > 0) {
         FrameId *latest = &g_array_index(dump->frames, FrameId, dump->frames->len - 1);
         Frame inner = *profile_frame(profile, *latest);
-        inner.inlined = dump->has_addresses && hosts_latest(dump, &parsed, &frame, &inner);
+        inner.inlined =
+            dump->has_addresses && hosts_latest(dump, &parsed, profile_frame(profile, id), &inner);
         *latest = profile_add_frame(profile, inner);
     }
-    const FrameId id = profile_add_frame(profile, frame);
     g_array_append_val(dump->frames, id);
-    dump->address = parsed.address;
-    dump->after_signal = span_starts_with(parsed.name, "<signal");
+    dump->address = parsed.printed.address;
+    dump->after_signal = span_starts_with(parsed.printed.name, "<signal");
 }
 
 static void end_stack(Dump *dump)
@@ -198,7 +192,8 @@ static Survey survey_head(const Head *head)
                 continue;
             const bool is_frame = backtrace_line_frame(text, &frame);
             survey.addresses += frame.has_address;
-            survey.frames += frame.has_address || (is_frame && (frame.line > 0 || number == 0));
+            survey.frames +=
+                frame.has_address || (is_frame && (frame.printed.line > 0 || number == 0));
         }
     }
     return survey;

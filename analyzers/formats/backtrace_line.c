@@ -78,7 +78,7 @@ static const char *find_arguments(Span text)
 }
 
 /* What follows the arguments: " at file:line" or " from library". */
-static void parse_location(Span text, BacktraceFrame *frame)
+static void parse_location(Span text, PrintedFrame *frame)
 {
     const char *at = span_find_last(text, ") at ");
     const char *from = span_find_last(text, ") from ");
@@ -99,9 +99,8 @@ static void parse_location(Span text, BacktraceFrame *frame)
     frame->object = span_between(start, blank ? blank : span_end(object));
 }
 
-static bool parse_gdb_frame(Span text, BacktraceFrame *frame)
+static bool parse_gdb_frame(Span text, PrintedFrame *frame)
 {
-    frame->by_gdb = true;
     if (span_starts_with(text, "<") && span_ends_with(text, ">")) { /* <signal handler called> */
         frame->name = text;
         return true;
@@ -117,7 +116,7 @@ static bool parse_gdb_frame(Span text, BacktraceFrame *frame)
 }
 
 /* After the address: "[- 1] name [- module] [file:line:column]", of which each may be absent. */
-static void parse_eu_stack_frame(Span text, BacktraceFrame *frame)
+static void parse_eu_stack_frame(Span text, PrintedFrame *frame)
 {
     if (span_starts_with(text, " - 1 ") || span_equals(text, " - 1"))
         text = span_between(text.text + strlen(" - 1"), span_end(text));
@@ -133,17 +132,14 @@ static void parse_eu_stack_frame(Span text, BacktraceFrame *frame)
 
 bool backtrace_line_frame(Span text, BacktraceFrame *frame)
 {
-    const Span none = {text.text, 0};
-    *frame = (BacktraceFrame){.name = none, .object = none, .file = none};
+    *frame = (BacktraceFrame){.printed = printed_frame_empty()};
     Span rest = text;
-    const Span first = span_take_word(&rest);
-    frame->has_address = span_starts_with(first, "0x") && span_to_hex(first, &frame->address);
-    if (!frame->has_address)
-        return parse_gdb_frame(text, frame);
+    frame->has_address = span_to_address(span_take_word(&rest), &frame->printed.address);
     Span after = rest;
-    if (span_equals(span_take_word(&after), "in"))
-        return parse_gdb_frame(span_trim(after), frame);
-    parse_eu_stack_frame(rest, frame);
+    frame->by_gdb = !frame->has_address || span_equals(span_take_word(&after), "in");
+    if (frame->by_gdb)
+        return parse_gdb_frame(frame->has_address ? span_trim(after) : text, &frame->printed);
+    parse_eu_stack_frame(rest, &frame->printed);
     return true;
 }
 

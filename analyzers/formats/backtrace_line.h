@@ -3,13 +3,8 @@
 
 #include "analyzers/formats/text.h"
 
-/* Spans are empty, and numbers 0, where the line does not say. */
 typedef struct {
-    uint64_t address;
-    Span name;
-    Span object;
-    Span file;
-    uint32_t line;
+    PrintedFrame printed;
     bool has_address;
     bool by_gdb;
 } BacktraceFrame;

@@ -10,8 +10,10 @@
 enum {
     LIMIT_STACK_DEPTH = 1000000,
     LIMIT_SYMBOLS = 4000000,
+    LIMIT_FRAMES = 500000000, /* of all distinct stacks together */
     HEAD_BYTES = 256 * 1024,
 };
+#define LIMIT_COST 1e24 /* of a stack */
 
 /* The first HEAD_BYTES of the input, decompressed. The last line may be partial. */
 typedef struct {
@@ -50,6 +52,8 @@ typedef struct {
     LineTally pending; /* skipped since the latest data */
     LineTally broken;
     uint64_t last_skipped;
+    StackId stacks_counted;
+    uint64_t frames_counted;
 } Reading;
 
 typedef struct {
@@ -73,7 +77,7 @@ extern const Format format_systemtap;
 extern const Format format_folded;
 
 /* Moves `line` on; false at the end of the input, or once the profile is past a limit.
- * Say what became of each line with one of the next three; blanks and comments need none. */
+ * Say what became of each line with one of the next five; blanks and comments need none. */
 bool reading_next_line(Reading *reading);
 
 /* The line was data. */
@@ -85,6 +89,9 @@ void reading_used_line_before(Reading *reading);
 /* The line is not of this format. Amid the data, that is damage; above or below it, only worth
  * a note. A shell prompt or perf's chatter is ignored anywhere. */
 void reading_skip_line(Reading *reading);
+
+/* The line is other text, in a place where the format allows any: only worth a note. */
+void reading_ignore_line(Reading *reading);
 
 /* The line is of this format but unreadable or cut off: damage wherever it is. */
 void reading_broken_line(Reading *reading);
@@ -102,9 +109,16 @@ FrameId reading_add_address(Reading *reading, uint64_t address, Span object);
  * unless there are maps to name it. */
 FrameId reading_add_nameless(Reading *reading, uint64_t address, Span object);
 
+/* With its source position; as reading_add_nameless where it has no name. */
+FrameId reading_add_printed(Reading *reading, const PrintedFrame *printed);
+
 /* As profile_add_stack, for frames that come outermost first. */
 StackId reading_add_stack_from_root(Reading *reading, Origin origin, const FrameId *frames,
                                     uint32_t depth);
+
+/* False, for good, once the profile is past a limit on its size or `frames` more would take it
+ * there. The reader may then stop. */
+bool reading_has_room(Reading *reading, uint64_t frames);
 
 /* Fails for a stack deeper than LIMIT_STACK_DEPTH. */
 bool reading_check_depth(size_t depth, GError **error);

@@ -93,7 +93,9 @@ static const Format *surest_format(const Head *head, GError **error)
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", formats[i]->name);
     }
     if (!surest)
-        g_set_error(error, HOTGATE_ERROR, ERROR_INPUT, "its format is unknown; the formats are: %s",
+        g_set_error(error, HOTGATE_ERROR, ERROR_INPUT,
+                    "its format is unknown%s; the formats are: %s",
+                    head->binary ? ", and it holds NUL bytes, which text in UTF-8 does not" : "",
                     names->str);
     return surest;
 }

@@ -247,7 +247,7 @@ static const char *get_text(Tables *tables, uint32_t id)
 
 static double get_figure(Tables *tables, double value)
 {
-    tables->invalid |= !isfinite(value);
+    tables->invalid |= !(fabs(value) <= LIMIT_COST);
     return value;
 }
 

@@ -228,7 +228,7 @@ static bool read_message(Reading *reading, const Pprof__Profile *message, GError
     if (!choose_measure(&reader, reading, error))
         return false;
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(FrameId));
-    for (size_t i = 0; i < message->n_samples; i++)
+    for (size_t i = 0; i < message->n_samples && reading_has_room(reading, 0); i++)
         if (!add_sample(&reader, message->samples[i], path, error))
             return false;
     read_comments(&reader, reading);
@@ -238,17 +238,35 @@ static bool read_message(Reading *reading, const Pprof__Profile *message, GError
     return true;
 }
 
+/* Two bytes of input can decode to a hundred, so decoding draws on a budget. */
+static void *allocate(void *budget, size_t size)
+{
+    int64_t *left = budget;
+    *left -= (int64_t)size;
+    return *left >= 0 ? g_malloc(size) : NULL;
+}
+
+static void release(void *budget G_GNUC_UNUSED, void *block)
+{
+    g_free(block);
+}
+
 static bool read_pprof(Reading *reading, GError **error)
 {
     size_t size;
     const uint8_t *bytes = source_take_rest(reading->source, &size);
-    Pprof__Profile *message = pprof__profile__unpack(NULL, size, bytes);
+    int64_t budget = (int64_t)LIMIT_WHOLE_BYTES;
+    ProtobufCAllocator allocator = {allocate, release, &budget};
+    Pprof__Profile *message = pprof__profile__unpack(&allocator, size, bytes);
+    if (!message && budget < 0)
+        return FAIL(error, ERROR_INPUT,
+                    "decoded, it exceeds the limit of 1 GiB; record a shorter profile");
     if (!message)
         return FAIL(error, ERROR_INPUT,
                     "its %zu bytes of pprof data are cut off or corrupt; copy the file again",
                     size);
     const bool read = read_message(reading, message, error);
-    pprof__profile__free_unpacked(message, NULL);
+    pprof__profile__free_unpacked(message, &allocator);
     return read;
 }
 

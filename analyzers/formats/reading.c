@@ -3,6 +3,7 @@
 #include "analyzers/formats/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static void tally_add(LineTally *tally, LineTally more)
@@ -12,10 +13,20 @@ static void tally_add(LineTally *tally, LineTally more)
     tally->count += more.count;
 }
 
+bool reading_has_room(Reading *reading, uint64_t frames)
+{
+    const Profile *profile = reading->profile;
+    while (reading->stacks_counted < profile->stacks->len)
+        reading->frames_counted += profile_stack(profile, reading->stacks_counted++)->depth;
+    if (reading->frames_counted + frames > LIMIT_FRAMES)
+        reading->frames_counted += frames;
+    return profile_symbol_count(profile) <= LIMIT_SYMBOLS &&
+           reading->frames_counted <= LIMIT_FRAMES;
+}
+
 bool reading_next_line(Reading *reading)
 {
-    return profile_symbol_count(reading->profile) <= LIMIT_SYMBOLS &&
-           source_line(reading->source, &reading->line);
+    return reading_has_room(reading, 0) && source_line(reading->source, &reading->line);
 }
 
 void reading_used_line(Reading *reading)
@@ -39,6 +50,12 @@ void reading_used_line_before(Reading *reading)
 {
     if (reading->pending.count > 0 && reading->last_skipped + 1 == reading->line.number)
         reading->pending.count--;
+}
+
+void reading_ignore_line(Reading *reading)
+{
+    if (!text_is_chatter(reading->line.text))
+        tally_add(&reading->outside, (LineTally){1, reading->line.number});
 }
 
 void reading_broken_line(Reading *reading)
@@ -77,6 +94,18 @@ FrameId reading_add_nameless(Reading *reading, uint64_t address, Span object)
                                                   : reading_add_frame(reading, span_of(""), object);
 }
 
+FrameId reading_add_printed(Reading *reading, const PrintedFrame *printed)
+{
+    Profile *profile = reading->profile;
+    const FrameId id = printed->name.length > 0
+                           ? reading_add_frame(reading, printed->name, printed->object)
+                           : reading_add_nameless(reading, printed->address, printed->object);
+    Frame frame = *profile_frame(profile, id);
+    frame.file = profile_text(profile, printed->file.text, printed->file.length);
+    frame.line = printed->line;
+    return profile_add_frame(profile, frame);
+}
+
 StackId reading_add_stack_from_root(Reading *reading, Origin origin, const FrameId *frames,
                                     uint32_t depth)
 {
@@ -93,16 +122,37 @@ bool reading_check_depth(size_t depth, GError **error)
                 LIMIT_STACK_DEPTH);
 }
 
-bool reading_finish(Reading *reading, GError **error)
+static bool check_stack(const Profile *profile, const Stack *stack, GError **error)
+{
+    /* Xdebug gives a function that frees memory a negative cost. */
+    if (fabs(stack->weight) <= LIMIT_COST)
+        return reading_check_depth(stack->depth, error);
+    return FAIL(error, ERROR_INPUT,
+                "it gives %.100s a cost of %g, beyond the limit of %g; record it again",
+                profile_symbol(profile, profile_stack_symbol(profile, stack, 0))->name,
+                stack->weight, LIMIT_COST);
+}
+
+static bool check_limits(Reading *reading, GError **error)
 {
     const Profile *profile = reading->profile;
     if (profile_symbol_count(profile) > LIMIT_SYMBOLS)
         return FAIL(error, ERROR_INPUT, "it exceeds the limit of %d symbols; profile less at once",
                     LIMIT_SYMBOLS);
+    if (!reading_has_room(reading, 0))
+        return FAIL(error, ERROR_INPUT,
+                    "its stacks together exceed the limit of %d frames; profile less at once",
+                    LIMIT_FRAMES);
     for (StackId id = 0; id < profile->stacks->len; id++)
-        if (!reading_check_depth(profile_stack(profile, id)->depth, error))
+        if (!check_stack(profile, profile_stack(profile, id), error))
             return false;
+    return true;
+}
 
+bool reading_finish(Reading *reading, GError **error)
+{
+    if (!check_limits(reading, error))
+        return false;
     tally_add(&reading->outside, reading->pending);
     if (reading->outside.count > 0)
         profile_note(reading->profile,

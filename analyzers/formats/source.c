@@ -37,14 +37,15 @@ struct Source {
 
 static bool within_expansion(Source *source)
 {
-    if (source->expanded <= LIMIT_EXPANDED_BYTES || gzdirect(source->file))
+    if (source->expanded <= LIMIT_ANY_EXPANSION || gzdirect(source->file))
         return true;
-    /* A pipe has no offset, and so gets the fixed allowance alone. */
-    const z_off_t compressed = gzoffset(source->file);
-    if (compressed > 0 && source->expanded / LIMIT_EXPANSION <= (uint64_t)compressed)
+    const z_off_t compressed = gzoffset(source->file); /* a pipe has none */
+    if (compressed > 0 ? source->expanded / LIMIT_EXPANSION <= (uint64_t)compressed
+                       : source->expanded <= LIMIT_EXPANDED_BYTES)
         return true;
     return FAIL(&source->error, ERROR_INPUT,
-                "it expands beyond the limit of 1 GiB; if it is a profile, gunzip it first");
+                "it expands beyond the limit of %s; if it is a profile, gunzip it first",
+                compressed > 0 ? G_STRINGIFY(LIMIT_EXPANSION) " times its size" : "1 GiB");
 }
 
 static void note_end(Source *source)

@@ -7,9 +7,11 @@
 #include <stdint.h>
 
 #define LIMIT_LINE_BYTES ((size_t)64 << 20)
-/* Gzipped input may expand to this size, or beyond it to LIMIT_EXPANSION times its own. */
-#define LIMIT_EXPANDED_BYTES ((uint64_t)1 << 30)
+/* Beyond LIMIT_ANY_EXPANSION, a gzipped file may expand to LIMIT_EXPANSION times its size. */
+#define LIMIT_ANY_EXPANSION ((uint64_t)64 << 20)
 #define LIMIT_EXPANSION 500
+/* Of compressed input whose own size is not known, or sets no bound. */
+#define LIMIT_EXPANDED_BYTES ((uint64_t)1 << 30)
 /* Of input that has to be held in memory whole. */
 #define LIMIT_WHOLE_BYTES ((size_t)1 << 30)
 

@@ -6,22 +6,14 @@
 #include <inttypes.h>
 
 typedef struct {
-    uint64_t address;
-    Span name;
-    Span object;
-    Span file;
-    uint32_t line;
+    PrintedFrame printed;
     bool is_typical; /* no other format spells a frame so */
 } StapFrame;
 
-static bool parse_address(Span word, uint64_t *address)
+static bool parse_frame(Span text, StapFrame *parsed)
 {
-    return span_starts_with(word, "0x") && span_to_hex(word, address);
-}
-
-static bool parse_frame(Span text, StapFrame *frame)
-{
-    *frame = (StapFrame){.object = {text.text, 0}};
+    *parsed = (StapFrame){.printed = printed_frame_empty()};
+    PrintedFrame *frame = &parsed->printed;
     if (span_starts_with(text, "Returning ") && span_find(text, ": "))
         text = span_between(span_find(text, ": ") + 1, span_end(text));
     if (span_ends_with(text, " (inexact)"))
@@ -36,15 +28,15 @@ static bool parse_frame(Span text, StapFrame *frame)
                                &frame->line))
         text = span_between(text.text, at);
     Span rest = text = span_trim(text);
-    if (parse_address(span_take_word(&rest), &frame->address)) {
+    if (span_to_address(span_take_word(&rest), &frame->address)) {
         const bool is_named = span_equals(span_take_word(&rest), ":");
         frame->name = span_without_offset(span_trim(rest));
-        frame->is_typical = is_named || frame->object.length > 0;
+        parsed->is_typical = is_named || frame->object.length > 0;
         return is_named ? frame->name.length > 0 : !span_find(text, " ");
     }
     frame->name = span_without_offset(text);
     const bool has_offset = frame->name.length < text.length;
-    frame->is_typical = has_offset && frame->object.length > 0;
+    parsed->is_typical = has_offset && frame->object.length > 0;
     return has_offset;
 }
 
@@ -53,7 +45,7 @@ static bool is_address_list(Span text)
 {
     uint64_t address;
     while (text.length > 0)
-        if (!parse_address(span_take_word(&text), &address))
+        if (!span_to_address(span_take_word(&text), &address))
             return false;
     return true;
 }
@@ -102,8 +94,10 @@ static Survey survey_head(const Head *head)
 static Match recognise_systemtap(const Head *head)
 {
     const Survey survey = survey_head(head);
-    if (head->binary || survey.frames == 0 || 2 * (survey.frames + survey.counts) < survey.lines)
+    if (head->binary || survey.frames == 0)
         return MATCH_NONE;
+    if (2 * (survey.frames + survey.counts) < survey.lines) /* a script may print much else */
+        return survey.typical > 1 ? MATCH_WEAK : MATCH_NONE;
     if (survey.typical > 0)
         return MATCH_LIKELY;
     return survey.counts > 0 ? MATCH_WEAK : MATCH_NONE;
@@ -115,19 +109,10 @@ static bool read_frames(Reading *reading, TextCache *cache, Span text, GArray *f
     const FrameId *known = text_cache_find(cache, text);
     StapFrame frame;
     if (!known && parse_frame(text, &frame)) {
-        FrameId id;
-        if (frame.name.length > 0)
-            id = reading_add_frame(reading, frame.name, frame.object);
-        else if (frame.object.length > 0)
-            id = reading_add_nameless(reading, frame.address, frame.object);
-        else
-            id = reading_add_address(reading, frame.address, frame.object);
-        if (frame.line > 0) {
-            Frame placed = *profile_frame(reading->profile, id);
-            placed.file = profile_text(reading->profile, frame.file.text, frame.file.length);
-            placed.line = frame.line;
-            id = profile_add_frame(reading->profile, placed);
-        }
+        const PrintedFrame *printed = &frame.printed;
+        const FrameId id = printed->name.length + printed->object.length > 0
+                               ? reading_add_printed(reading, printed)
+                               : reading_add_address(reading, printed->address, printed->object);
         known = text_cache_add(cache, text, &id);
     }
     if (known) {
@@ -144,12 +129,14 @@ static bool read_frames(Reading *reading, TextCache *cache, Span text, GArray *f
 typedef struct {
     Reading *reading;
     TextCache *cache;
-    bool has_counts; /* below the stacks */
-    bool guessed;    /* some stack had no count */
+    bool has_counts;      /* below the stacks */
+    uint64_t guessed;     /* how many stacks had no count */
+    uint64_t figure_line; /* the first of the script's own lines that has a number */
 
     /* The open stack. */
     GArray *frames;
     GString *first_line;
+    bool interrupted; /* by other text */
     bool has_heading;
     uint64_t heading_count;
 } Stacks;
@@ -171,7 +158,7 @@ static void end_stack(Stacks *stacks, uint64_t count)
                            profile_add_stack(profile, (Origin){0}, frames, stacks->frames->len),
                            (double)count, (double)count);
     g_array_set_size(stacks->frames, 0);
-    stacks->has_heading = false;
+    stacks->has_heading = stacks->interrupted = false;
 }
 
 /* Where no count will follow to end the stack, something else has. */
@@ -179,7 +166,7 @@ static void end_uncounted_stack(Stacks *stacks)
 {
     if (stacks->has_counts || stacks->frames->len == 0)
         return;
-    stacks->guessed |= !stacks->has_heading;
+    stacks->guessed += !stacks->has_heading;
     end_stack(stacks, stacks->has_heading ? stacks->heading_count : 1);
 }
 
@@ -194,6 +181,35 @@ static bool starts_another_stack(const Stacks *stacks, Span text)
     return span_equals(text, stacks->first_line->str) || span_starts_with(text, "Returning from") ||
            g_str_equal(profile_symbol(profile, profile_frame(profile, last)->symbol)->name,
                        "_start");
+}
+
+/* A script prints what it likes between stacks. Within one that awaits its count, other text is
+ * damage if more frames follow, since it may have been that count. */
+static void read_other_text(Stacks *stacks, Span text)
+{
+    Reading *reading = stacks->reading;
+    end_uncounted_stack(stacks);
+    const bool separates = text_is_chatter(text.text) || span_all_of(text, "-=*");
+    if (stacks->frames->len > 0 && !separates)
+        stacks->interrupted = true;
+    if (stacks->figure_line == 0 && strpbrk(text.text, G_CSET_DIGITS) &&
+        !text_is_chatter(text.text))
+        stacks->figure_line = reading->line.number;
+    reading_ignore_line(reading);
+}
+
+/* Stacks from an aggregate are all different, and mean nothing without their counts. */
+static void note_missing_counts(const Stacks *stacks)
+{
+    Reading *reading = stacks->reading;
+    const bool all_differ = stacks->guessed > 1 && stacks->guessed == reading->profile->stacks->len;
+    if (all_differ && stacks->figure_line > 0)
+        reading_damage(reading,
+                       "No stack repeats, so text such as line %" PRIu64 " may hold their counts; "
+                       "print each count alone on the line below its stack.",
+                       stacks->figure_line);
+    else if (stacks->guessed > 0)
+        profile_note(reading->profile, "The stacks have no counts: each one counts once.");
 }
 
 static void read_line(Stacks *stacks, Span text)
@@ -216,14 +232,16 @@ static void read_line(Stacks *stacks, Span text)
         stacks->heading_count = count;
         reading_used_line(reading);
     } else if (read_frames(reading, stacks->cache, text, stacks->frames)) {
+        if (stacks->interrupted)
+            reading_broken_line(reading);
+        stacks->interrupted = false;
         if (is_address_list(text) && span_find(text, " "))
             end_uncounted_stack(stacks);
         reading_used_line(reading);
-    } else if (span_starts_with(text, "0x")) {
+    } else if (span_starts_with(text, "0x") || span_starts_with(text, "ERROR:")) {
         reading_broken_line(reading);
     } else if (!span_starts_with(text, "WARNING:")) {
-        end_uncounted_stack(stacks);
-        reading_skip_line(reading);
+        read_other_text(stacks, text);
     }
 }
 
@@ -248,8 +266,7 @@ static bool read_systemtap(Reading *reading, GError **error)
     if (stacks.frames->len > 0)
         reading_damage(reading, "The file is cut off: the stack at line %" PRIu64 " has no count.",
                        reading->line.number);
-    if (stacks.guessed)
-        profile_note(reading->profile, "The stacks have no counts: each one counts once.");
+    note_missing_counts(&stacks);
     return true;
 }
 

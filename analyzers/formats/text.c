@@ -108,6 +108,11 @@ bool span_to_hex(Span span, uint64_t *value)
     return true;
 }
 
+bool span_to_address(Span span, uint64_t *value)
+{
+    return span_starts_with(span, "0x") && span_to_hex(span, value);
+}
+
 bool span_to_number(Span span, double *value)
 {
     uint64_t whole;

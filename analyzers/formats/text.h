@@ -67,6 +67,8 @@ bool span_all_of(Span span, const char *characters);
 /* These take the whole span or fail. A hexadecimal number may start with 0x. */
 bool span_to_integer(Span span, uint64_t *value);
 bool span_to_hex(Span span, uint64_t *value);
+/* Hexadecimal, with its 0x. */
+bool span_to_address(Span span, uint64_t *value);
 /* Finite and not negative, with a decimal point or a decimal comma, and perhaps an exponent. */
 bool span_to_number(Span span, double *value);
 
@@ -76,6 +78,20 @@ Span span_without_offset(Span name);
 /* Finds "file:line" at the start of the text. Where it is absent or "??:0", `file` is empty and
  * `line` is 0. */
 bool span_to_position(Span text, Span *file, uint32_t *line);
+
+/* A frame as a debugger or tracer prints it. What the line does not say is empty, or 0. */
+typedef struct {
+    uint64_t address;
+    Span name;
+    Span object;
+    Span file;
+    uint32_t line;
+} PrintedFrame;
+
+static inline PrintedFrame printed_frame_empty(void)
+{
+    return (PrintedFrame){.name = span_of(""), .object = span_of(""), .file = span_of("")};
+}
 
 /* A blank line, a shell prompt, a Markdown fence, or what perf says while it works. */
 bool text_is_chatter(const char *line);

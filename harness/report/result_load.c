@@ -2,12 +2,17 @@
 #include "analyzers/base/error.h"
 #include "harness/report/report.h"
 #include "harness/report/result_json.h"
+#include "harness/suite/document.h"
 #include "harness/suite/measurement_json.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+enum {
+    MOST_MEBIBYTES = 256
+};
 
 /* The first mistake sticks, and reading goes on with harmless values. */
 typedef struct {
@@ -301,35 +306,41 @@ static void read_result(Loader *loader, const json_t *json, Result *result)
         reject(loader, "verdict", "what the workloads' verdicts add up to");
 }
 
-/* A result that does not parse is still known by the mark that it starts with. */
-static bool has_mark(FILE *file)
+/* A result that does not parse is still known by its mark. */
+static bool has_mark(const GString *text)
 {
-    char head[256] = "";
-    return fseek(file, 0, SEEK_SET) == 0 && fread(head, 1, sizeof head - 1, file) > 0 &&
-           strstr(head, "\"" RESULT_FORMAT "\"");
+    static const char mark[] = "\"" RESULT_FORMAT "\"";
+    return memmem(text->str, text->len, mark, strlen(mark));
 }
 
-static void skip_byte_order_mark(FILE *file)
+static bool append_chunk(GString *text, FILE *file)
 {
-    for (const char *mark = "\xef\xbb\xbf"; *mark; mark++) {
-        const int byte = getc(file);
-        if (byte != (unsigned char)*mark) {
-            ungetc(byte, file);
-            return;
-        }
-    }
+    char chunk[1 << 16];
+    const size_t size = fread(chunk, 1, sizeof chunk, file);
+    g_string_append_len(text, chunk, (gssize)size);
+    return size > 0;
 }
 
+/* A profile may be huge, so no more of one is read than shows that it is no result. */
 static json_t *parse(FILE *file, const char *path, GError **error)
 {
-    skip_byte_order_mark(file);
-    json_error_t problem;
-    g_autoptr(json_t) json = json_loadf(file, JSON_REJECT_DUPLICATES, &problem);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_chunk(text, file);
+    const char *start = text->str + strspn(text->str, "\xef\xbb\xbf \t\r\n");
+    for (bool more = *start == '{' || has_mark(text); more;) {
+        if (text->len > (size_t)MOST_MEBIBYTES << 20) {
+            (void)FAIL(error, ERROR_INPUT, "%s is larger than the limit of %d MiB", path,
+                       MOST_MEBIBYTES);
+            return NULL;
+        }
+        more = append_chunk(text, file);
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(json_t) json = document_parse(text->str, text->len, path, &problem);
     if (g_strcmp0(json_string_value(json_object_get(json, "format")), RESULT_FORMAT) == 0)
         return g_steal_pointer(&json);
-    if (!json && has_mark(file))
-        (void)FAIL(error, ERROR_INPUT, "%s:%d: the result is cut off or damaged: %s", path,
-                   problem.line, problem.text);
+    if (!json && has_mark(text))
+        g_propagate_error(error, g_steal_pointer(&problem));
     else
         (void)FAIL(error, ERROR_UNAVAILABLE,
                    "%s is not a hotgate result; save one with --report FILE.json", path);

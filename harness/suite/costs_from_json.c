@@ -71,6 +71,8 @@ static bool read_table(const json_t *table, const char *const *keys, const Range
     if (!document_check_keys(table, (const char *const *)known, error) ||
         !read_key(table, "count", INDEX_BELOW(MOST_ROWS), &count, error))
         return false;
+    if (count > 1 && json_object_size(table) == 1)
+        return FAIL(error, ERROR_INPUT, "has %.0f rows but no column", count);
     g_array_set_size(rows, (guint)count);
     const size_t width = g_strv_length((char **)keys);
     for (size_t c = 0; c < width && rows->len > 0; c++) {

@@ -59,18 +59,40 @@ static int conflict_line(const char *text, size_t size)
 
 static const char *syntax_hint(const json_error_t *problem)
 {
-    const enum json_error_code code = json_error_code(problem);
-    if (code == json_error_duplicate_key)
+    /* By part of jansson's message; the first that fits. */
+    static const char *const hints[][2] = {
+        {"invalid escape", "; write a backslash as \\\\"},
+        {"unexpected newline", "; close the string on its own line, or write \\n"},
+        {"near '/'", "; JSON has no comments"},
+        {"near '#'", "; JSON has no comments"},
+        {"near '`'", "; remove the Markdown fence"},
+        {"near '''", "; JSON takes only plain double quotes"},
+        {"near '\u201c'", "; JSON takes only plain double quotes"},
+        {"string or '}' expected near '}'", "; JSON allows no comma after the last item"},
+        {"unexpected token near ']'", "; JSON allows no comma after the last item"},
+        {"string or '}' expected", "; a key needs double quotes"},
+        {"'}' expected near '\"", "; a comma is missing before it"},
+        {"']' expected near '\"", "; a comma is missing before it"},
+        {"near '%'", "; a percentage needs double quotes"},
+        {"invalid token", "; a value is a finite number, true, false, or text in double quotes"},
+    };
+    switch (json_error_code(problem)) {
+    case json_error_duplicate_key:
         return "; keep one of the two";
-    if (code == json_error_invalid_utf8)
+    case json_error_invalid_utf8:
         return "; save the file as UTF-8";
-    if (code == json_error_premature_end_of_input)
+    case json_error_premature_end_of_input:
         return "; the file is empty or cut off, or a bracket is not closed";
-    if (g_str_has_suffix(problem->text, "'/'") || g_str_has_suffix(problem->text, "'#'"))
-        return "; JSON has no comments";
-    if (g_str_equal(problem->text, "string or '}' expected near '}'") ||
-        g_str_equal(problem->text, "unexpected token near ']'"))
-        return "; JSON allows no comma after the last item";
+    case json_error_stack_overflow:
+        return "; the limit is " G_STRINGIFY(JSON_PARSER_MAX_DEPTH) " levels of nesting";
+    case json_error_null_character:
+        return "; remove that NUL character";
+    default:
+        break;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (strstr(problem->text, hints[i][0]))
+            return hints[i][1];
     return "";
 }
 

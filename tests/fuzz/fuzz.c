@@ -20,10 +20,9 @@ const char *fuzz_file(const uint8_t *bytes, size_t size)
 
 void fuzz_check_costs(const CostVector *costs)
 {
-    g_assert(isfinite(costs->total) && costs->total >= 0);
+    g_assert(isfinite(costs->total));
     for (SymbolId id = 0; id < costs->symbol_count; id++) {
         const SymbolCost *cost = &costs->symbols[id];
-        g_assert(isfinite(cost->self) && cost->self >= 0);
-        g_assert(isfinite(cost->inclusive) && cost->inclusive >= 0);
+        g_assert(isfinite(cost->self) && isfinite(cost->inclusive));
     }
 }

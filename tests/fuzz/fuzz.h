@@ -11,5 +11,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 /* The path of a file in memory that holds the bytes until the next call. */
 const char *fuzz_file(const uint8_t *bytes, size_t size);
 
-/* Aborts unless every cost is finite and not negative. */
+/* Aborts unless every cost is finite. */
 void fuzz_check_costs(const CostVector *costs);

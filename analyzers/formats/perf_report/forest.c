@@ -149,7 +149,10 @@ bool forest_add_drawing(Forest *forest, Span line)
     if (text.length == 0)
         return true;
     if (!forest_take_branch(&text, &value, &counted))
-        return forest->branches->len == 0 && add_chain(forest, text, column);
+        return !forest->drawn && add_chain(forest, text, column);
+    if (forest->chains)
+        return false;
+    forest->drawn = true;
     forest->counted |= counted;
     add_branch(forest, text, value, column);
     return true;

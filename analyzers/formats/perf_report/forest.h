@@ -36,6 +36,7 @@ typedef struct {
     uint64_t full_forks; /* those whose branches add up to 100% */
     bool counted;        /* values are periods or samples */
     bool chains;         /* "flat" or "folded": values belong to whole chains */
+    bool drawn;          /* "graph" or "fractal"; a report has one style */
     uint32_t first;
     uint32_t latest;
     double chain_value;

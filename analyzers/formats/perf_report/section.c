@@ -172,7 +172,7 @@ bool section_deliver(Section *section, Forest *forest, Reading *reading, GError 
     profile_set_event(reading->profile, section->event, unit);
     drop_unexplained_trees(section, forest, reading->profile);
     const double other_samples = share_out_samples(section);
-    const Report report = {reading->profile, section->entries, forest, section->symbol_first};
+    const Report report = {reading, section->entries, forest, section->symbol_first};
     report_add_stacks(&report, section->total);
     if (covered < 100 - 1e-9)
         add_remainder(section, reading, 100 - covered, other_samples);

@@ -288,10 +288,25 @@ static bool is_cut(const Stacker *stacker, const ReportEntry *entry, uint32_t no
             forest_node(stacker->report->forest, entry->tree, node + 1)->parent == node);
 }
 
+static uint64_t count_frames(const Forest *forest, Tree tree, const double *weights)
+{
+    g_autofree uint32_t *depths = g_new(uint32_t, tree.count);
+    uint64_t frames = 0;
+    for (uint32_t i = 0; i < tree.count; i++) {
+        const uint32_t parent = forest_node(forest, tree, i)->parent;
+        depths[i] = parent == NO_ID ? 1 : depths[parent] + 1;
+        frames += weights[i] > 0 ? depths[i] : 0;
+    }
+    return frames;
+}
+
 static void add_entry(Stacker *stacker, const ReportEntry *entry, double total)
 {
     const uint32_t key = key_of(stacker, symbol_of(stacker, entry)->name);
     g_autofree double *weights = weigh_self(stacker, entry, key);
+    const Report *report = stacker->report;
+    if (!reading_has_room(report->reading, count_frames(report->forest, entry->tree, weights)))
+        return;
     double rest = entry->self;
     for (uint32_t i = 0; i < entry->tree.count; i++) {
         if (weights[i] <= 0)
@@ -313,16 +328,18 @@ static void add_entry(Stacker *stacker, const ReportEntry *entry, double total)
 /* Overloads share a name and may call each other, so their sum can pass the whole. */
 static void state_children(const Report *report, double total)
 {
-    const uint32_t count = profile_symbol_count(report->profile);
+    const uint32_t count = profile_symbol_count(report->reading->profile);
     g_autofree double *shares = g_new0(double, count + 1);
     for (guint i = 0; i < report->entries->len; i++) {
         const ReportEntry *entry = &g_array_index(report->entries, ReportEntry, i);
         if (entry->children > 0)
-            shares[profile_frame(report->profile, entry->frame)->symbol] += entry->children;
+            shares[profile_frame(report->reading->profile, entry->frame)->symbol] +=
+                entry->children;
     }
     for (SymbolId id = 0; id < count; id++)
         if (shares[id] > 0)
-            profile_state_inclusive(report->profile, id, MIN(shares[id], 100) * total / 100);
+            profile_state_inclusive(report->reading->profile, id,
+                                    MIN(shares[id], 100) * total / 100);
 }
 
 void report_add_stacks(const Report *report, double total)
@@ -334,7 +351,8 @@ void report_add_stacks(const Report *report, double total)
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(SymbolId));
     g_autoptr(GArray) path = g_array_sized_new(FALSE, FALSE, sizeof(const Label *), 1);
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(FrameId));
-    Stacker stacker = {report, report->profile, keys, labels, lookups, found, false, path, frames};
+    Stacker stacker = {report, report->reading->profile, keys, labels, lookups, found, false, path,
+                       frames};
     for (uint32_t id = 0; id < interner_count(texts); id++)
         labels[id] = parse_label(&stacker, span_of(interner_get(texts, id, NULL)));
     for (guint i = 0; i < report->entries->len; i++)

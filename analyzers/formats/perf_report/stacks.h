@@ -1,8 +1,8 @@
 /* Turns the rows of a perf report, and their trees, into stacks of each row's self cost. */
 #pragma once
 
+#include "analyzers/formats/format.h"
 #include "analyzers/formats/perf_report/forest.h"
-#include "analyzers/profile/profile.h"
 
 typedef struct {
     FrameId frame;
@@ -14,7 +14,7 @@ typedef struct {
 } ReportEntry;
 
 typedef struct {
-    Profile *profile;
+    Reading *reading;
     GArray *entries; /* ReportEntry */
     Forest *forest;
     bool symbol_first; /* sorted first by symbol, where perf leaves out a lone root's first frame */

@@ -115,6 +115,11 @@ static void test_folder_is_runs_in_order_of_name(void **state G_GNUC_UNUSED)
     rmdir(folder);
 }
 
+static void test_impossible_costs_are_refused(void **state)
+{
+    assert_refused("main;a 1e308\nmain;b 1e308\n", "gives a a cost of 1e+308, beyond the limit");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +130,7 @@ int main(void)
         cmocka_unit_test(test_limits),
         cmocka_unit_test(test_event_names),
         cmocka_unit_test(test_folder_is_runs_in_order_of_name),
+        cmocka_unit_test(test_impossible_costs_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

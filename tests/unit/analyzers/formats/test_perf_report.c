@@ -205,6 +205,15 @@ static void test_mangled_reports(void **state)
     }
 }
 
+static void test_trees_of_two_styles_are_damage(void **state)
+{
+    g_autoptr(Profile) profile =
+        read_text(TITLES WALK_ROW "            ---walk\n\n" SCAN_ROW
+                                  "            20.00%\n                scan\n" END);
+    assert_true(profile->damaged);
+    assert_stacks(profile, "scan 20\nwalk 80\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +227,7 @@ int main(void)
         cmocka_unit_test(test_rounding_up_leaves_large_rows_as_printed),
         cmocka_unit_test(test_bad_reports),
         cmocka_unit_test(test_mangled_reports),
+        cmocka_unit_test(test_trees_of_two_styles_are_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

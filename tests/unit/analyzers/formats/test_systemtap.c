@@ -42,6 +42,24 @@ static void test_cut_off(void **state G_GNUC_UNUSED)
     assert_damaged(STACK "\t1\n" STACK, "no count");
 }
 
+static void test_a_script_prints_what_it_likes_between_stacks(void **state)
+{
+    assert_reads_as("app (7) called:\n" STACK "done\napp (8) called:\n" STACK,
+                    "A::run(int);halt 2\n");
+    assert_reads_as("in app\n" STACK "\t3\n=====\nin app\n" STACK "app\n\t4\n",
+                    "A::run(int);halt 7\n");
+    assert_reads_as("a\nb\nc\nd\ne\n" STACK "f\ng\nh\ni\n" STACK, "A::run(int);halt 2\n");
+    assert_reads_as(" 0x1 : a+0x1/0x9 [kernel]\n--\n 0x2 : b+0x1/0x9 [app]\n5\n", "b;a 5\n");
+}
+
+static void test_text_that_may_be_a_count_is_damage(void **state)
+{
+    assert_damaged(STACK "\t3x\n" STACK "\t4\n", "line 4");
+    assert_damaged(STACK "hits: 30\n 0x1 : a+0x1/0x9 [app]\nhits: 4\n",
+                   "line 3 may hold their counts");
+    assert_damaged(STACK "ERROR: MAXACTION exceeded\n" STACK, "line 3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -50,6 +68,8 @@ int main(void)
         cmocka_unit_test(test_counts_above_stacks),
         cmocka_unit_test(test_source_positions),
         cmocka_unit_test(test_cut_off),
+        cmocka_unit_test(test_a_script_prints_what_it_likes_between_stacks),
+        cmocka_unit_test(test_text_that_may_be_a_count_is_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

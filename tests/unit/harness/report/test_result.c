@@ -101,6 +101,8 @@ static void test_a_damaged_result_is_refused(void **state)
         {"\"verdict\": \"regression\"", "\"verdict\": \"pass\"", "add up to"},
         {"\"kind\": \"regression\"", "\"kind\": 7", "workload 1: \"kind\" must be one of"},
         {"\"shard\": null", "\"shard\": {\"index\": 3, \"count\": 2}", "\"shard\" must be"},
+        {"\"version\": 1", "\n<<<<<<< HEAD\n\"version\": 1", "merge conflict"},
+        {"\"version\": 1", "\"version\": 1, \"version\": 1", "duplicate object key"},
         {"\"line\": 88", "\"line\": -1", "\"line\" must be a whole number"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {

@@ -136,6 +136,8 @@ static void damage_is_told_from_absence(void **state)
         {"s/\"version\": 1/\"version\": 2, \"more\": 1/", "version 2 is newer"},
         {"3i<<<<<<< HEAD", "box.json:3: merge conflict"},
         {"$d", "cut off"},
+        {"3p", "box.json:4: duplicate object key"},
+        {"s/\"rate\": .*/\"rate\": \"fast\",/", "\"sampling\": \"rate\": must be a number"},
         {"/util.h (2)/d", "list of 3 symbols"},
         {"s/util.h (2)/util.h/", "listed twice"},
         {"s/\"self\"/\"slef\"/", "did you mean 'self'?"},
