@@ -62,7 +62,7 @@ test_a_closed_pipe_is_no_pass() {
     exec 7<>pipe
     exec 8>pipe 7<&-
     local status=0
-    check >&8 2>&8 || status=$?
+    check app >&8 2>&8 || status=$?
     [ "$status" -eq 2 ] || fail "exit $status"
     [ -e torn-down ] || fail "no teardown"
 }
