@@ -1,58 +1,22 @@
+/* Which threads a tracer holds: how it takes them, and how it lets them go. */
 #include "harness/runner/samplers/ptrace/tracer.h"
 
 #include "analyzers/base/error.h"
 #include "harness/runner/clock.h"
 #include "harness/runner/procfs.h"
 #include "harness/runner/samplers/ptrace/obstacles.h"
-#include "harness/runner/samplers/ptrace/stacks.h"
-#include "harness/runner/samplers/ptrace/tally.h"
-#include "harness/runner/samplers/ptrace/timeline.h"
+#include "harness/runner/samplers/ptrace/tracer_state.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define FOLLOW_OPTIONS                                                                             \
     (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |         \
      PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
-#define CALL_STOP (SIGTRAP | 0x80)
-#define LATE_NS (100 * MICROSECOND)
 #define PARTING_PATIENCE_NS SECOND
 #define PARTING_STEP_NS (200 * MICROSECOND)
-
-typedef struct {
-    int32_t tid;
-    Gauge gauge;
-    Reading reading; /* the latest */
-    Timeline timeline;
-    Redo redo;
-    Phase phase; /* never PHASE_QUEUED, whose ends no look can time */
-    uint64_t queued_when_blocked_ns;
-    /* The stack of a redo or an exit, which gets all the thread's time until that is over. */
-    TraceId pinned;
-    bool interrupted;
-    bool caught_late; /* the look had to wait until the thread left its CPU */
-    bool exiting;
-    bool listening; /* in a stop for job control */
-} Tracee;
-
-struct Tracer {
-    Trial *trial;
-    uint64_t period_ns;
-    GHashTable *programs;
-    GHashTable *tracees; /* by tid */
-    Stacks *stacks;
-    Tally tally;
-    Gauge own_gauge;
-    Reading own;
-    uint64_t called_at; /* about when the stops in hand began: before our own wait for a CPU */
-    uint64_t looked_at;
-    bool started; /* the command is past its exec */
-    bool parting;
-    TraceTotals totals;
-};
 
 static void tracee_free(void *tracee)
 {
@@ -76,12 +40,12 @@ Tracer *tracer_new(Trial *trial, uint64_t period_ns, GHashTable *programs)
     return tracer;
 }
 
-static Tracee *find(const Tracer *tracer, int32_t tid)
+Tracee *tracer_find(const Tracer *tracer, int32_t tid)
 {
     return g_hash_table_lookup(tracer->tracees, GINT_TO_POINTER(tid));
 }
 
-static void set_phase(Tracer *tracer, Tracee *tracee, Phase phase)
+void tracee_set_phase(Tracer *tracer, Tracee *tracee, Phase phase)
 {
     if (!tracer->started || phase == tracee->phase)
         return;
@@ -94,7 +58,7 @@ static void set_phase(Tracer *tracer, Tracee *tracee, Phase phase)
     tracee->phase = phase;
 }
 
-static void read_status(Tracer *tracer, Tracee *tracee)
+void tracee_read_status(Tracer *tracer, Tracee *tracee)
 {
     Recorder *recorder = tracer->trial->recorder;
     const Reading *reading = &tracee->reading;
@@ -103,7 +67,7 @@ static void read_status(Tracer *tracer, Tracee *tracee)
         recorder_rename(recorder, reading->pid, tracee->tid, reading->name);
 }
 
-static Tracee *adopt(Tracer *tracer, int32_t tid)
+Tracee *tracer_adopt(Tracer *tracer, int32_t tid)
 {
     Tracee *tracee = g_new(Tracee, 1);
     *tracee = (Tracee){.tid = tid, .gauge = gauge_open(tid), .phase = PHASE_GONE, .pinned = NO_ID};
@@ -123,13 +87,13 @@ static Tracee *adopt(Tracer *tracer, int32_t tid)
     return tracee;
 }
 
-static void forget(Tracer *tracer, Tracee *tracee)
+void tracee_forget(Tracer *tracer, Tracee *tracee)
 {
     if (!tracee)
         return;
     tracer->totals.cpu_ns += (double)tracee->timeline.cpu_ns;
     tracer->totals.wanted_ns += (double)tracee->timeline.wanted_ns;
-    set_phase(tracer, tracee, PHASE_GONE);
+    tracee_set_phase(tracer, tracee, PHASE_GONE);
     recorder_exit(tracer->trial->recorder, tracee->reading.pid, tracee->tid);
     stacks_forget(tracer->stacks, tracee->tid);
     g_hash_table_remove(tracer->tracees, GINT_TO_POINTER(tracee->tid));
@@ -146,13 +110,13 @@ bool tracer_seize(Tracer *tracer, GError **error)
         g_autoptr(GArray) tids = procfs_ids("/proc/%d/task", trial->pid);
         for (guint i = 0; i < tids->len; i++) {
             const int32_t tid = g_array_index(tids, int32_t, i);
-            if (find(tracer, tid))
+            if (tracer_find(tracer, tid))
                 continue;
             if (ptrace(PTRACE_SEIZE, tid, NULL, options) != 0) {
                 refusal = errno;
                 continue;
             }
-            g_strlcpy(tracer->totals.program, adopt(tracer, tid)->reading.name,
+            g_strlcpy(tracer->totals.program, tracer_adopt(tracer, tid)->reading.name,
                       sizeof tracer->totals.program);
             found = trial->attached;
         }
@@ -160,228 +124,20 @@ bool tracer_seize(Tracer *tracer, GError **error)
     return g_hash_table_size(tracer->tracees) > 0 || obstacle_to_seizing(trial, refusal, error);
 }
 
-static void count_pinned(Tracer *tracer, const Tracee *tracee, uint64_t cpu_ns)
+void tracee_count_pinned(Tracer *tracer, const Tracee *tracee, uint64_t cpu_ns)
 {
     if (tracee->pinned != NO_ID)
         tally_count(&tracer->tally, tracee->pinned, cpu_ns,
                     (double)cpu_ns / (double)tracer->period_ns, true);
 }
 
-/* Only the first thread's id survives an exec, whichever thread made it. */
-static Tracee *follow_exec(Tracer *tracer, Tracee *tracee)
-{
-    Trial *trial = tracer->trial;
-    const int32_t pid = tracee->tid;
-    unsigned long former = 0;
-    if (ptrace(PTRACE_GETEVENTMSG, pid, NULL, &former) == 0 && (int32_t)former != pid) {
-        forget(tracer, find(tracer, (int32_t)former));
-        forget(tracer, tracee);
-        tracee = adopt(tracer, pid);
-    }
-    gauge_read_times(&tracee->gauge, &tracee->reading);
-    gauge_read_status(&tracee->gauge, &tracee->reading);
-    recorder_exec(trial->recorder, pid, tracee->reading.name);
-    stacks_forget(tracer->stacks, pid);
-    g_autofree char *maps = procfs_maps(pid);
-    recorder_set_maps(trial->recorder, pid, maps ? maps : ""); /* so that it counts as executed */
-
-    GError *obstacle = NULL;
-    if (!obstacle_check_program(&tracee->reading, tracer->programs, &obstacle))
-        trial->abort(trial, obstacle);
-    if (!tracer->started) {
-        tracer->started = true;
-        gauge_read_times(&tracee->gauge, &tracee->reading);
-        tracer->totals.exec_resumed_at = tracer->looked_at = tracee->reading.at;
-        timeline_start(&tracee->timeline, &tracee->reading, tracee->reading.at);
-        g_strlcpy(tracer->totals.program, tracee->reading.name, sizeof tracer->totals.program);
-    }
-    return tracee;
-}
-
-static void mend_call(const Tracer *tracer, Tracee *tracee, int signal, int event, CpuState *state)
-{
-    Redo *redo = &tracee->redo;
-    if (signal == CALL_STOP) {
-        redo_advance(redo, tracee->tid, state);
-        if (tracer->parting && redo->stage == REDO_NONE && redo->cut_again)
-            redo_leave_to_kernel(tracee->tid, &redo->own);
-        return;
-    }
-    redo_cancel(redo, tracee->tid, state);
-    /* The kernel drops an ignored signal at once, but wakes a traced thread for it. */
-    const bool is_ignored = !event && tracee->reading.ignored_signals >> (signal - 1) & 1;
-    const bool is_trap = event == PTRACE_EVENT_STOP && signal == SIGTRAP;
-    if ((is_ignored || is_trap) && tracer->parting)
-        redo_leave_to_kernel(tracee->tid, state);
-    else if (is_ignored || is_trap)
-        redo_begin(redo, tracee->tid, state,
-                   tracee->interrupted
-                       ? tracee->reading.at
-                       : timeline_call_began_at(&tracee->timeline, &tracee->reading));
-    else if (event == PTRACE_EVENT_STOP)
-        redo_forbid(tracee->tid, state);
-    redo->cut_again = false;
-}
-
-/* These calls are brief, but they run the scheduler, so they are where a late look finds a thread.
- * Its time is left to the next sample. */
-static bool is_misleading(const Tracee *tracee, const CpuState *state)
-{
-    const int64_t call = state->call;
-    return tracee->caught_late && (call == SYS_clock_gettime || call == SYS_getrusage ||
-                                   call == SYS_times || call == SYS_futex);
-}
-
-/* Any kind of stop answers an interruption. Returns whether the thread's window is used up. */
-static bool take_sample(Tracer *tracer, Tracee *tracee, const CpuState *state)
-{
-    const bool pins = tracee->exiting || tracee->redo.stage != REDO_NONE;
-    const bool was_pinned = tracee->pinned != NO_ID;
-    const uint64_t weight = timeline_weigh(&tracee->timeline, &tracee->reading);
-    if (was_pinned) {
-        count_pinned(tracer, tracee, weight);
-    } else if (tracer->started &&
-               (pins || (tracee->interrupted && !is_misleading(tracee, state)))) {
-        if (tracee->exiting && tracee->tid == tracee->reading.pid)
-            stacks_forget(tracer->stacks, tracee->tid); /* to learn of all that it loaded */
-        tracee->pinned = stacks_capture(tracer->stacks, tracee->reading.pid, tracee->tid, state);
-        if (tracee->interrupted) {
-            tally_count(&tracer->tally, tracee->pinned, weight, 1, state->call >= 0);
-            tally_claim(&tracer->tally, tracee->pinned,
-                        timeline_claim(&tracee->timeline, &tracee->reading));
-        }
-    }
-    const bool used = tracee->pinned != NO_ID;
-    tracee->pinned = pins ? tracee->pinned : NO_ID;
-    return used;
-}
-
-static void serve_stop(Tracer *tracer, Tracee *tracee, int status)
-{
-    const int signal = status & 0xff;
-    const int event = status >> 8;
-    /* The kernel refuses requests under a thread's new id until its exec has been waited for. */
-    if (event == PTRACE_EVENT_EXEC)
-        waitid(P_PID, (id_t)tracee->tid, &(siginfo_t){0}, WSTOPPED | __WALL | WNOHANG);
-    CpuState state;
-    /* This comes first, as it waits until the thread is off its CPU and its counters stand. */
-    if (!cpu_state_read(tracee->tid, &state))
-        return;
-    if (event == PTRACE_EVENT_EXEC)
-        tracee = follow_exec(tracer, tracee);
-    gauge_read_times(&tracee->gauge, &tracee->reading);
-    read_status(tracer, tracee);
-    mend_call(tracer, tracee, signal, event, &state);
-    tracee->exiting = event == PTRACE_EVENT_EXIT;
-    const bool sampled = take_sample(tracer, tracee, &state);
-    tracee->interrupted = false;
-
-    timeline_resume(&tracee->timeline, &tracee->reading, tracee->reading.at - tracer->called_at,
-                    clock_now());
-    if (sampled)
-        timeline_new_window(&tracee->timeline);
-    set_phase(tracer, tracee, PHASE_RUNNING);
-    const long passed_on = event || signal == CALL_STOP ? 0 : signal;
-    tracee->listening = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
-    if (tracee->listening)
-        ptrace(PTRACE_LISTEN, tracee->tid, NULL, NULL);
-    else
-        ptrace(tracee->redo.stage == REDO_NONE ? PTRACE_CONT : PTRACE_SYSCALL, tracee->tid, NULL,
-               passed_on);
-}
-
-static void close_books(Tracer *tracer, Tracee *tracee)
+void tracee_close_books(Tracer *tracer, Tracee *tracee)
 {
     gauge_read_times(&tracee->gauge, &tracee->reading);
     gauge_read_status(&tracee->gauge, &tracee->reading);
-    count_pinned(tracer, tracee, timeline_weigh(&tracee->timeline, &tracee->reading));
+    tracee_count_pinned(tracer, tracee, timeline_weigh(&tracee->timeline, &tracee->reading));
     timeline_resume(&tracee->timeline, &tracee->reading, 0, tracee->reading.at);
-    forget(tracer, tracee);
-}
-
-/* An ended thread is only peeked at, so that its times can still be read. To reap it then hands it
- * to its real parent, with its status and usage. */
-static bool serve_one(Tracer *tracer)
-{
-    siginfo_t news = {0};
-    if (waitid(P_ALL, 0, &news, WEXITED | WNOWAIT | __WALL | __WNOTHREAD | WNOHANG) != 0 ||
-        !news.si_pid)
-        return false;
-    Tracee *tracee = find(tracer, news.si_pid);
-    if (news.si_code == CLD_TRAPPED || news.si_code == CLD_STOPPED) {
-        serve_stop(tracer, tracee ? tracee : adopt(tracer, news.si_pid), news.si_status);
-        return true;
-    }
-    if (tracee)
-        close_books(tracer, tracee);
-    waitpid(news.si_pid, NULL, __WALL | WNOHANG);
-    return true;
-}
-
-void tracer_serve(Tracer *tracer)
-{
-    const uint64_t queued_before = tracer->own.queued_ns;
-    gauge_read_times(&tracer->own_gauge, &tracer->own);
-    tracer->called_at = tracer->own.at - (tracer->own.queued_ns - queued_before);
-    /* Threads that stop without end must not keep the loop from its timeout. */
-    for (guint turns = 2 * g_hash_table_size(tracer->tracees) + 2; turns > 0 && serve_one(tracer);
-         turns--)
-        ;
-}
-
-static Phase look_at(Tracer *tracer, Tracee *tracee, uint64_t due_at)
-{
-    Timeline *timeline = &tracee->timeline;
-    Reading *reading = &tracee->reading;
-    if (!gauge_read_times(&tracee->gauge, reading) || timeline_is_idle(timeline, reading))
-        return tracee->phase;
-    /* It must get on with its work, however high the rate and however slow we are. */
-    if (!timeline->window_slept && reading->at - timeline->window.at < tracer->period_ns / 4)
-        return tracee->phase;
-    read_status(tracer, tracee);
-    if (reading->state == 'Z') {
-        timeline_pause(timeline, reading);
-        return PHASE_GONE;
-    }
-    if (reading->state == 't' && !tracee->listening)
-        return PHASE_RUNNING;
-    tracee->redo.cut_again &= reading->state == 'R';
-    if (tracee->interrupted || tracee->pinned != NO_ID) {
-        if (reading->state == 'R')
-            return PHASE_RUNNING;
-        timeline_pause(timeline, reading);
-        return PHASE_BLOCKED;
-    }
-    if (!timeline_look(timeline, reading, due_at, tracer->period_ns))
-        return timeline->asleep_since ? PHASE_BLOCKED : PHASE_RUNNING;
-    tracee->caught_late = !reading_is_on_cpu(reading) && reading->at > due_at + LATE_NS;
-    tracee->interrupted = ptrace(PTRACE_INTERRUPT, tracee->tid, NULL, NULL) == 0;
-    return PHASE_RUNNING;
-}
-
-void tracer_look(Tracer *tracer, uint64_t due_at)
-{
-    if (!tracer->started)
-        return;
-    const uint64_t now = clock_now();
-    uint32_t wanting = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tracer->tracees);
-    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        Tracee *tracee = value;
-        const uint64_t turns = tracee->reading.turns;
-        const Phase phase = look_at(tracer, tracee, due_at);
-        /* If it has run since the last look, it may now wait for something else. */
-        if (phase == PHASE_BLOCKED && tracee->reading.turns != turns)
-            set_phase(tracer, tracee, PHASE_RUNNING);
-        wanting += phase == PHASE_RUNNING;
-        set_phase(tracer, tracee, phase);
-    }
-    const double length = (double)(now - tracer->looked_at);
-    tracer->totals.busy_ns += wanting ? length : 0;
-    tracer->totals.wanting_ns += wanting * length;
-    tracer->totals.servable_ns += MIN(wanting, tracer->trial->cpu_count) * length;
-    tracer->looked_at = now;
+    tracee_forget(tracer, tracee);
 }
 
 static void serve_while(Tracer *tracer, GHRFunc remains)
@@ -421,7 +177,7 @@ TraceTotals tracer_finish(Tracer *tracer)
     serve_while(tracer, tracer->trial->attached ? cut_redo : kill_tracee);
     g_autoptr(GList) left = g_hash_table_get_values(tracer->tracees);
     for (const GList *link = left; link; link = link->next)
-        close_books(tracer, link->data);
+        tracee_close_books(tracer, link->data);
     TraceTotals totals = tracer->totals;
     totals.unsampled_ns = tally_finish(&tracer->tally, totals.cpu_ns);
     totals.share_in_calls = tracer->tally.in_calls_ns / MAX(tracer->tally.counted_ns, 1);
