@@ -31,6 +31,8 @@ typedef struct {
     GList link;    /* in Activity.alive */
     GArray *wakes; /* Wake; NULL where there is none */
     uint64_t running_ns;
+    uint64_t blocked_ns;
+    uint64_t slept_ns;   /* of that */
     double explained_ns; /* the part of its time in the queue that has been put somewhere */
     bool awaits_poll;
 } Thread;
@@ -206,6 +208,8 @@ static void end_wait(Activity *activity, Thread *thread)
         thread->wakes = g_array_new(FALSE, FALSE, sizeof(Wake));
     const Wake wake = describe_wake(activity, thread, kind);
     g_array_append_val(thread->wakes, wake);
+    thread->blocked_ns += wake.length_ns;
+    thread->slept_ns += kind.timed ? wake.length_ns : 0;
     log_change(activity, thread, PHASE_QUEUED, kind.timed);
     await_poll(activity, thread);
 }
@@ -271,6 +275,12 @@ void activity_each(const Activity *activity, void (*visit)(void *context, const 
 {
     for (const GList *link = activity->alive.head; link; link = link->next)
         visit(context, &((const Thread *)link->data)->shown);
+}
+
+bool activity_awaits_others(const Activity *activity, int32_t tid)
+{
+    const Thread *thread = g_hash_table_lookup(activity->by_tid, GINT_TO_POINTER(tid));
+    return thread && thread->slept_ns < thread->blocked_ns / 2;
 }
 
 void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns)

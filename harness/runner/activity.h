@@ -45,6 +45,9 @@ void activity_report_waits(Activity *activity, WaitListener listener, void *cont
 void activity_each(const Activity *activity, void (*visit)(void *context, const ActiveThread *),
                    void *context);
 
+/* Whether most of a thread's waiting so far was of a kind that another thread ends. */
+bool activity_awaits_others(const Activity *activity, int32_t tid);
+
 /* All the time that a thread has spent queued, as the kernel counts it. Beyond the time in
  * PHASE_QUEUED, it reveals the delays after wake-ups. */
 void activity_set_queued(Activity *activity, int32_t tid, uint64_t queued_ns);

@@ -74,6 +74,20 @@ test_waits_that_follow_closely_are_told_apart_under_ptrace() {
     lasts with_alignment 35 80
 }
 
+# Each of 16 threads sleeps for 100 ms in all, so the run lasts that long on any machine.
+test_the_delays_of_parallel_sleepers_do_not_add_up() {
+    start_neighbours
+    expect 0 hotgate add threads -- "$WAITER" tick 10000
+    expect 0 hotgate add shells -- sh -c \
+        'for _ in 1 2 3 4 5 6; do (sleep 0.03; sleep 0.03; sleep 0.04; true) & done; wait'
+    for sampler in perf ptrace; do
+        can_sample --sampler "$sampler"
+        expect 0 hotgate update --runs 5 --force --sampler "$sampler"
+        expect 0 jq -s 'map(.running.batches | (.wall_ns | add) - (.queued_ns | add))' baselines/*/*
+        holds 'min / 5 > 65e6'
+    done
+}
+
 test_stacks_are_whole_whatever_the_frames() {
     for flags in -O0 -O2 -fno-omit-frame-pointer; do
         compile framed waiter "$flags"

@@ -14,6 +14,8 @@
 
 enum {
     WORKERS = 4,
+    TICKERS = 16,
+    TICKS = 10,
     BRIEF_WAITS = 500,
 };
 
@@ -101,7 +103,7 @@ static void start_pool(long count)
 
 KEPT static void join_workers(void *(*work)(void *), long length, int count)
 {
-    pthread_t threads[WORKERS];
+    pthread_t threads[TICKERS];
     for (int i = 0; i < count; i++)
         pthread_create(&threads[i], NULL, work, &length);
     for (int i = 0; i < count; i++)
@@ -119,6 +121,20 @@ static void *computing_worker(void *length)
 {
     compute(*(long *)length);
     return NULL;
+}
+
+static void *ticking_worker(void *length)
+{
+    for (int tick = 0; tick < TICKS; tick++) {
+        compute(100);
+        back_off(*(long *)length);
+    }
+    return NULL;
+}
+
+static void join_tickers(long length)
+{
+    join_workers(ticking_worker, length, TICKERS);
 }
 
 static void join_sleeper(long length)
@@ -177,7 +193,8 @@ static const struct {
     void (*act)(long);
 } actions[] = {{"compute", compute},     {"sleep", retry},       {"chatter", chatter},
                {"ask", ask_child},       {"pool", start_pool},   {"join", join_sleeper},
-               {"team", join_computers}, {"frames", odd_frames}, {"hide", hide}};
+               {"team", join_computers}, {"frames", odd_frames}, {"hide", hide},
+               {"tick", join_tickers}};
 
 int main(int count, char **arguments)
 {

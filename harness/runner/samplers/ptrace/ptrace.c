@@ -166,7 +166,8 @@ static void complete_cpu_time(const TraceTotals *totals, Run *run)
 }
 
 /* The wall time in which threads wanted a CPU, less what their work takes on an idle machine. With
- * one thread at a time, that is exactly its time in the queue and in our stops. */
+ * one thread at a time, that is exactly its time in the queue and in our stops. It cannot exceed
+ * the delays that threads pass on to the run's end. */
 static double lost_ns(const TraceTotals *totals, const Trial *trial, const Run *run)
 {
     const bool was_seen = totals->busy_ns > 0;
@@ -175,8 +176,9 @@ static double lost_ns(const TraceTotals *totals, const Trial *trial, const Run *
     const double cpu_ns = run->user_ns + run->system_ns;
     const double in_exec = (double)(MAX(totals->exec_resumed_at, trial->outcome.started_at) -
                                     trial->outcome.started_at);
-    const double lost = in_exec + totals->wanted_ns / wanting - cpu_ns / servable +
-                        (double)trial->outcome.noticed_late_ns;
+    const double in_threads = MIN(totals->wanted_ns / wanting - cpu_ns / servable,
+                                  totals->line_delay_ns + totals->shared_delay_ns);
+    const double lost = in_exec + in_threads + (double)trial->outcome.noticed_late_ns;
     return MAX(0, MIN(lost, run->wall_ns - cpu_ns / trial->cpu_count));
 }
 

@@ -67,10 +67,28 @@ void tracee_read_status(Tracer *tracer, Tracee *tracee)
         recorder_rename(recorder, reading->pid, tracee->tid, reading->name);
 }
 
+static double own_delay_ns(const Tracee *tracee)
+{
+    return (double)tracee->timeline.wanted_ns - (double)tracee->timeline.cpu_ns;
+}
+
+static void descend_from(Tracee *tracee, Tracee *maker)
+{
+    if (!maker)
+        return;
+    maker->has_offspring = true;
+    tracee->maker = maker->tid;
+    tracee->inherited_delay_ns = maker->inherited_delay_ns + own_delay_ns(maker);
+}
+
 Tracee *tracer_adopt(Tracer *tracer, int32_t tid)
 {
     Tracee *tracee = g_new(Tracee, 1);
-    *tracee = (Tracee){.tid = tid, .gauge = gauge_open(tid), .phase = PHASE_GONE, .pinned = NO_ID};
+    *tracee = (Tracee){.tid = tid,
+                       .gauge = gauge_open(tid),
+                       .phase = PHASE_GONE,
+
+                       .pinned = NO_ID};
     g_hash_table_insert(tracer->tracees, GINT_TO_POINTER(tid), tracee);
     const Reading *reading = &tracee->reading;
     if (tracee->gauge.status < 0 && (errno == EMFILE || errno == ENFILE))
@@ -81,19 +99,35 @@ Tracee *tracer_adopt(Tracer *tracer, int32_t tid)
     gauge_read_times(&tracee->gauge, &tracee->reading);
     gauge_read_status(&tracee->gauge, &tracee->reading);
     const int32_t maker = reading->pid == tid ? reading->parent : reading->pid;
+    descend_from(tracee, tracer_find(tracer, maker));
     recorder_fork(tracer->trial->recorder, maker, maker, reading->pid, tid);
     recorder_rename(tracer->trial->recorder, reading->pid, tid, reading->name);
     timeline_start(&tracee->timeline, reading, tracer->looked_at);
     return tracee;
 }
 
+static void add_to_totals(Tracer *tracer, const Tracee *tracee)
+{
+    TraceTotals *totals = &tracer->totals;
+    totals->cpu_ns += (double)tracee->timeline.cpu_ns;
+    totals->wanted_ns += (double)tracee->timeline.wanted_ns;
+    if (!tracee->has_offspring && activity_awaits_others(tracer->trial->activity, tracee->tid)) {
+        totals->shared_delay_ns += own_delay_ns(tracee);
+        return;
+    }
+    const double delay = tracee->inherited_delay_ns + own_delay_ns(tracee);
+    totals->line_delay_ns = MAX(totals->line_delay_ns, delay);
+    Tracee *maker = tracer_find(tracer, tracee->maker);
+    if (maker)
+        maker->inherited_delay_ns = MAX(maker->inherited_delay_ns, delay - own_delay_ns(maker));
+}
+
 void tracee_forget(Tracer *tracer, Tracee *tracee)
 {
     if (!tracee)
         return;
-    tracer->totals.cpu_ns += (double)tracee->timeline.cpu_ns;
-    tracer->totals.wanted_ns += (double)tracee->timeline.wanted_ns;
     tracee_set_phase(tracer, tracee, PHASE_GONE);
+    add_to_totals(tracer, tracee);
     recorder_exit(tracer->trial->recorder, tracee->reading.pid, tracee->tid);
     stacks_forget(tracer->stacks, tracee->tid);
     g_hash_table_remove(tracer->tracees, GINT_TO_POINTER(tracee->tid));

@@ -16,6 +16,11 @@ typedef struct {
     double busy_ns;
     double wanting_ns;
     double servable_ns;
+    /* Time in which threads wanted a CPU and had none. It passes from a thread to those that it
+     * starts and back at their ends, so only the worst such line counts. The threads that wait for
+     * others in any further way may pass on all of theirs. */
+    double line_delay_ns;
+    double shared_delay_ns;
     double unsampled_ns; /* of `cpu_ns` */
     double share_in_calls;
     char program[32];

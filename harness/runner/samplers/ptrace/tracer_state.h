@@ -14,6 +14,9 @@ typedef struct {
     Redo redo;
     Phase phase; /* never PHASE_QUEUED, whose ends no look can time */
     uint64_t queued_when_blocked_ns;
+    int32_t maker; /* the process that started it */
+    bool has_offspring;
+    double inherited_delay_ns; /* see TraceTotals.line_delay_ns */
     /* The stack of a redo or an exit, which gets all the thread's time until that is over. */
     TraceId pinned;
     bool interrupted;
