@@ -153,6 +153,18 @@ static void apply_stated(CostVector *costs)
     }
 }
 
+static double cut_from_focus(const Profile *profile, const CostView *view, const StackId *folded)
+{
+    double sum = 0;
+    for (uint32_t i = 0; view->focus && i < profile->cells->len; i++) {
+        const Cell *cell = &g_array_index(profile->cells, Cell, i);
+        const Origin *origin = profile_stack(profile, cell->stack)->origin;
+        if (folded[cell->stack] == NO_ID && origin->truncated && view_takes(view, origin))
+            sum += cell->weight / run_divisor(profile_run(profile, cell->run));
+    }
+    return sum / MAX(profile->runs->len, 1U);
+}
+
 CostVector *costs_from_profile(const Profile *profile, const CostView *view)
 {
     g_autofree StackId *folded = g_new(StackId, profile->stacks->len);
@@ -162,6 +174,7 @@ CostVector *costs_from_profile(const Profile *profile, const CostView *view)
     add_cells(costs, profile, folded);
     costs_finish(costs);
     apply_stated(costs);
+    costs->cut_from_focus = cut_from_focus(profile, view, folded);
     for (StackId id = 0; id < table->stacks->len && costs->total > 0; id++)
         if (profile_stack(table, id)->origin->truncated)
             costs->broken_share += profile_stack(table, id)->weight / costs->total;

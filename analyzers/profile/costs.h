@@ -50,6 +50,8 @@ typedef struct {
     double pruned_below;
     double
         broken_share; /* the part of the total in stacks that were truncated before any pruning */
+    /* Per run, in truncated stacks that a focus left out, though they may lie under it. */
+    double cut_from_focus;
 } CostVector;
 
 CostVector *costs_from_profile(const Profile *profile, const CostView *view);

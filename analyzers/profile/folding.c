@@ -120,12 +120,16 @@ static FrameId fold_frame(Folding *folding, FrameId id)
     return folding->frames[id];
 }
 
+bool view_takes(const CostView *view, const Origin *origin)
+{
+    return (origin->state == view->state || view->both_states) &&
+           is_selected(view->processes, origin->process) &&
+           is_selected(view->threads, origin->thread);
+}
+
 static bool is_in_view(const Folding *folding, const Stack *stack)
 {
-    const CostView *view = folding->view;
-    if ((stack->origin->state != view->state && !view->both_states) ||
-        !is_selected(view->processes, stack->origin->process) ||
-        !is_selected(view->threads, stack->origin->thread))
+    if (!view_takes(folding->view, stack->origin))
         return false;
     for (uint32_t level = 0; level < stack->depth; level++)
         if (folding->focused[profile_stack_symbol(folding->source, stack, level)])

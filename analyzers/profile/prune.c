@@ -172,6 +172,7 @@ CostVector *costs_prune(const CostVector *costs, PruneLimits limits)
     merge_batches(&pruning, costs, pruned);
     costs_finish(pruned);
     pruned->pruned_below = fmax(dropped, costs->pruned_below);
+    pruned->cut_from_focus = costs->cut_from_focus;
     pruned->broken_share = costs->broken_share;
     return pruned;
 }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+static const double MOST_CUT_CHANGE = 0.05; /* of the total */
+static const double CUT_ERRORS = 4;
 static const double MOST_LOST = 0.2;
 static const double WIDEST_BASELINE = 0.2;
 
@@ -57,6 +59,22 @@ static bool is_per_operation(const CostVector *costs)
     return costs_mean_run(costs).operations > 0;
 }
 
+/* Of the cost that was cut from the focus, as sampling alone would make it vary. */
+static double variance_of_cut(const CostVector *costs)
+{
+    return costs->samples > 0 ? costs->cut_from_focus * costs->total / costs->samples : 0;
+}
+
+/* A stack that ends early may or may not lie under the focus. While the cost of such stacks stays
+ * about the same, it hides no change. */
+static bool is_focus_blurred(const CostVector *before, const CostVector *after)
+{
+    const double change = fabs(after->cut_from_focus - before->cut_from_focus);
+    return change > MOST_CUT_CHANGE * fmin(before->total, after->total) &&
+           change > fmin(before->cut_from_focus, after->cut_from_focus) / 2 &&
+           change > CUT_ERRORS * sqrt(variance_of_cut(before) + variance_of_cut(after));
+}
+
 char *method_choose(const Measurement *base, const Measurement *new_side, bool paired,
                     Method *method)
 {
@@ -87,6 +105,12 @@ char *method_choose(const Measurement *base, const Measurement *new_side, bool p
         *method = METHOD_SINGLE;
     else
         *method = paired && before->runs == after->runs ? METHOD_INTERLEAVED : METHOD_STORED;
+    if (*method != METHOD_SHARES && is_focus_blurred(before, after))
+        return g_strdup_printf(
+            "The %s side spends much more in stacks that are cut off, and it cannot be told "
+            "whether "
+            "they lie under the focus. Drop `focus`, or use --sampler ptrace for deep stacks.",
+            after->cut_from_focus > before->cut_from_focus ? "new" : "base");
     return NULL;
 }
 

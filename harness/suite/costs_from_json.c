@@ -262,8 +262,8 @@ static bool read_profile(const json_t *json, double *step, Profile *table, GErro
 {
     const char *const *known =
         WORDS("event", "unit", "exact", "stacks_estimated", "thread_dump", "damaged", "exponent",
-              "pruned_below", "broken_share", "batches", "symbol_count", "symbols", "files",
-              "frames", "stacks");
+              "pruned_below", "broken_share", "cut_from_focus", "batches", "symbol_count",
+              "symbols", "files", "frames", "stacks");
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(FrameId));
     profile_add_run(table);
     return document_check_keys(json, known, error) && read_traits(json, table, error) &&
@@ -294,6 +294,8 @@ CostVector *costs_from_json(const json_t *json, GError **error)
     if (!(read_batches(batches, costs, error) || document_blame("batches", error)) ||
         !read_costs(json_object_get(json, "symbols"), step, costs, error) ||
         !read_key(json, "broken_share", (Range){2, false}, &costs->broken_share, error) ||
+        (json_object_get(json, "cut_from_focus") &&
+         !read_key(json, "cut_from_focus", ANY_FIGURE, &costs->cut_from_focus, error)) ||
         !read_key(json, "pruned_below", ANY_FIGURE, &costs->pruned_below, error))
         return NULL;
     costs->pruned_below *= step;

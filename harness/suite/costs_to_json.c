@@ -272,6 +272,8 @@ json_t *costs_to_json(const CostVector *costs, const char *root)
     const double below = costs->pruned_below / pow(10, writer.exponent);
     json_object_set_new(json, "pruned_below", json_figure(writer.rounded ? ceil(below) : below));
     json_object_set_new(json, "broken_share", json_figure(costs->broken_share));
+    if (costs->cut_from_focus > 0)
+        json_object_set_new(json, "cut_from_focus", json_figure(costs->cut_from_focus));
     json_object_set_new(json, "batches", write_batches(costs));
     json_object_set_new(json, "symbol_count", json_integer(costs->symbol_count));
     json_object_set_new(json, "symbols", write_symbols(&writer));

@@ -101,6 +101,22 @@ test_heavy_loss_is_no_verdict() {
     [ "$(baseline_digest)" = "$before" ] || fail "the baseline changed"
 }
 
+# No sample reaches from the bottom of ./deep's stack up to main.
+test_cut_stacks_under_a_focus_are_no_verdict() {
+    can_sample --sampler perf
+    compile deep sampled -DFRAME_BYTES=4000
+    define app '{command: "./deep spin 10; ./deep $(cat more)", focus: "main", sampler: "perf"}'
+    turn more "spin 1"
+    expect 0 update
+    turn more "deep 50"
+    expect 3 check
+    says "new side spends much more in stacks that are cut off"
+    expect 0 update --force
+    turn more "spin 50"
+    expect 3 check
+    says "base side spends much more"
+}
+
 # A baseline from a profile is stored within milliseconds, so that faults meet the write.
 imported() {
     define app

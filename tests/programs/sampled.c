@@ -11,6 +11,9 @@
 #include <unistd.h>
 
 #define KEPT __attribute__((noinline))
+#ifndef FRAME_BYTES
+#define FRAME_BYTES 400
+#endif
 
 enum {
     PAGE = 4096,
@@ -52,7 +55,7 @@ static void spin_in_threads(void)
 
 KEPT static void descend(int levels)
 {
-    volatile char ballast[400];
+    volatile char ballast[FRAME_BYTES];
     ballast[0] = 1;
     if (levels > 0)
         descend(levels - 1);
