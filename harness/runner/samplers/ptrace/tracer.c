@@ -72,13 +72,21 @@ static double own_delay_ns(const Tracee *tracee)
     return (double)tracee->timeline.wanted_ns - (double)tracee->timeline.cpu_ns;
 }
 
+/* Returns the delay along the line that leads to the thread. */
+static double settle_delay(Tracee *tracee)
+{
+    const double own = own_delay_ns(tracee);
+    tracee->inherited_delay_ns = MAX(tracee->inherited_delay_ns, tracee->offspring_delay_ns - own);
+    return tracee->inherited_delay_ns + own;
+}
+
 static void descend_from(Tracee *tracee, Tracee *maker)
 {
     if (!maker)
         return;
     maker->has_offspring = true;
     tracee->maker = maker->tid;
-    tracee->inherited_delay_ns = maker->inherited_delay_ns + own_delay_ns(maker);
+    tracee->inherited_delay_ns = settle_delay(maker);
 }
 
 Tracee *tracer_adopt(Tracer *tracer, int32_t tid)
@@ -106,7 +114,7 @@ Tracee *tracer_adopt(Tracer *tracer, int32_t tid)
     return tracee;
 }
 
-static void add_to_totals(Tracer *tracer, const Tracee *tracee)
+static void add_to_totals(Tracer *tracer, Tracee *tracee)
 {
     TraceTotals *totals = &tracer->totals;
     totals->cpu_ns += (double)tracee->timeline.cpu_ns;
@@ -115,11 +123,16 @@ static void add_to_totals(Tracer *tracer, const Tracee *tracee)
         totals->shared_delay_ns += own_delay_ns(tracee);
         return;
     }
-    const double delay = tracee->inherited_delay_ns + own_delay_ns(tracee);
+    const double delay = settle_delay(tracee);
     totals->line_delay_ns = MAX(totals->line_delay_ns, delay);
     Tracee *maker = tracer_find(tracer, tracee->maker);
-    if (maker)
-        maker->inherited_delay_ns = MAX(maker->inherited_delay_ns, delay - own_delay_ns(maker));
+    if (!maker)
+        return;
+    maker->offspring_delay_ns = MAX(maker->offspring_delay_ns, delay);
+    /* One that is awake may be in a delay of its own, which runs beside this and is not yet read.
+     */
+    if (maker->phase == PHASE_BLOCKED)
+        settle_delay(maker);
 }
 
 void tracee_forget(Tracer *tracer, Tracee *tracee)

@@ -17,6 +17,7 @@ typedef struct {
     int32_t maker; /* the process that started it */
     bool has_offspring;
     double inherited_delay_ns; /* see TraceTotals.line_delay_ns */
+    double offspring_delay_ns; /* the worst of those that have ended */
     /* The stack of a redo or an exit, which gets all the thread's time until that is over. */
     TraceId pinned;
     bool interrupted;
