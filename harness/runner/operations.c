@@ -25,8 +25,7 @@ bool operations_count(const char *pattern, const GString *output, double *count,
     *count = 0;
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match_full(regex, output->str, (gssize)output->len, 0, 0, &match, NULL))
-        return FAIL(error, ERROR_WORKLOAD,
-                    "printed nothing that matches \"operations\" (%s) in its last MiB of output",
+        return FAIL(error, ERROR_WORKLOAD, "printed nothing that matches \"operations\" (%s)",
                     pattern);
     do {
         g_autofree char *group = g_match_info_fetch(match, 1);

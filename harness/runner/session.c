@@ -260,8 +260,15 @@ static bool count_operations(const Step *step, double *count, GError **error)
 {
     if (!step->workload->operations)
         return true;
-    g_autoptr(GString) output =
-        supervisor_output(step->runner->lanes[LANE_COMMAND], SUPERVISOR_OUTPUT_BYTES);
+    const Supervisor *supervisor = step->runner->lanes[LANE_COMMAND];
+    if (supervisor_output_length(supervisor) > SUPERVISOR_OUTPUT_BYTES) {
+        g_autofree char *what =
+            g_strdup_printf("printed more than the %d MiB in which \"operations\" can be counted; "
+                            "send the rest to /dev/null, or through grep",
+                            SUPERVISOR_OUTPUT_BYTES >> 20);
+        return step_fail(step, what, error);
+    }
+    g_autoptr(GString) output = supervisor_output(supervisor, SUPERVISOR_OUTPUT_BYTES);
     g_autoptr(GError) failure = NULL;
     return operations_count(step->workload->operations, output, count, &failure) ||
            step_fail(step, failure->message, error);

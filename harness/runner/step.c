@@ -77,7 +77,8 @@ bool step_hold(Step *step, GError **error)
                      .environment = (const char *const *)environment,
                      .directory = directory,
                      .input = input ? input : "/dev/null",
-                     .leaves_running = kinds[step->kind].leaves_running};
+                     .leaves_running = kinds[step->kind].leaves_running,
+                     .keeps_output = step->kind == STEP_COMMAND && step->workload->operations};
     step->pid = supervisor_hold(supervisor_of(step), &job, error);
     return step->pid != 0;
 }

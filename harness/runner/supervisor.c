@@ -191,12 +191,18 @@ bool supervisor_wait(Supervisor *supervisor, Outcome *outcome, GError **error)
 GString *supervisor_output(const Supervisor *supervisor, size_t most)
 {
     const Exchange *exchange = supervisor->exchange;
+    const size_t ring_bytes = exchange_ring_bytes(exchange);
     const uint64_t end = exchange->output_length;
-    const size_t length = MIN(end, MIN(most, sizeof exchange->output));
-    const size_t start = (end - length) % sizeof exchange->output;
-    const size_t before_wrap = MIN(length, sizeof exchange->output - start);
+    const size_t length = MIN(end, MIN(most, ring_bytes));
+    const size_t start = (end - length) % ring_bytes;
+    const size_t before_wrap = MIN(length, ring_bytes - start);
     GString *output = g_string_new_len(exchange->output + start, (gssize)before_wrap);
     return g_string_append_len(output, exchange->output, (gssize)(length - before_wrap));
+}
+
+uint64_t supervisor_output_length(const Supervisor *supervisor)
+{
+    return supervisor->exchange->output_length;
 }
 
 void supervisor_sweep(Supervisor *supervisor)

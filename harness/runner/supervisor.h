@@ -15,6 +15,7 @@ typedef struct {
     const char *directory;
     const char *input;   /* a file for standard input, relative to `directory` */
     bool leaves_running; /* what outlives the command stays until supervisor_sweep */
+    bool keeps_output;   /* otherwise only its last MiB */
 } Job;
 
 typedef enum {
@@ -39,7 +40,7 @@ typedef struct {
 } Outcome;
 
 enum {
-    SUPERVISOR_OUTPUT_BYTES = 1 << 20
+    SUPERVISOR_OUTPUT_BYTES = 16 << 20 /* the most that a job can keep */
 };
 
 Supervisor *supervisor_start(GError **error);
@@ -73,6 +74,9 @@ bool supervisor_wait(Supervisor *supervisor, Outcome *outcome, GError **error);
 
 /* The end of the latest job's standard output and error, at most `most` bytes of it. */
 GString *supervisor_output(const Supervisor *supervisor, size_t most);
+
+/* Of all that it wrote, kept or not. */
+uint64_t supervisor_output_length(const Supervisor *supervisor);
 
 /* Ends whatever earlier jobs left running. */
 void supervisor_sweep(Supervisor *supervisor);

@@ -104,11 +104,11 @@ G_NORETURN static void launch(const State *state)
 static void read_output(State *state)
 {
     Exchange *exchange = state->exchange;
+    const size_t ring_bytes = exchange_ring_bytes(exchange);
     size_t total = 0;
     while (total < state->pipe_bytes) {
-        const size_t start = exchange->output_length % sizeof exchange->output;
-        const ssize_t length =
-            read(state->output[0], exchange->output + start, sizeof exchange->output - start);
+        const size_t start = exchange->output_length % ring_bytes;
+        const ssize_t length = read(state->output[0], exchange->output + start, ring_bytes - start);
         if (length <= 0)
             break;
         exchange->output_length += (size_t)length;

@@ -34,6 +34,12 @@ typedef struct {
     _Alignas(char *) char job_storage[JOB_BYTES];
 } Exchange;
 
+/* Most jobs go round a small part of the ring, so that the rest never takes memory. */
+static inline size_t exchange_ring_bytes(const Exchange *exchange)
+{
+    return exchange->job.keeps_output ? sizeof exchange->output : (size_t)1 << 20;
+}
+
 void message_send(int socket, Message message);
 
 /* 0 when the other side is gone. */

@@ -178,6 +178,24 @@ static void test_the_command_gets_its_surroundings(void **state)
     assert_near(profile_run(bench->subjects[0].profile, 0)->operations, 1200, 0);
 }
 
+static void test_operations_are_counted_in_all_the_output(void **state)
+{
+    Bench *bench = *state;
+    Workload *workload = add_subject(bench, "echo did 1; yes | head -c 3000000; echo did 2");
+    workload->operations = g_strdup("^did (\\S+)");
+    assert_true(measure(bench, 1, false));
+    assert_near(profile_run(bench->subjects[0].profile, 0)->operations, 3, 0);
+}
+
+static void test_operations_in_too_much_output_are_refused(void **state)
+{
+    Bench *bench = *state;
+    Workload *workload = add_subject(bench, "echo did 1; yes | head -c 17000000; echo did 2");
+    workload->operations = g_strdup("^did (\\S+)");
+    assert_false(measure(bench, 1, false));
+    assert_non_null(strstr(bench->error->message, "more than the 16 MiB"));
+}
+
 static void test_a_timeout_blames_its_subject_and_tears_down(void **state)
 {
     Bench *bench = *state;
@@ -239,6 +257,8 @@ int main(void)
         BENCH_TEST(test_a_long_first_run_counts),
         BENCH_TEST(test_processes_last_as_long_as_their_step_asks),
         BENCH_TEST(test_the_command_gets_its_surroundings),
+        BENCH_TEST(test_operations_are_counted_in_all_the_output),
+        BENCH_TEST(test_operations_in_too_much_output_are_refused),
         BENCH_TEST(test_a_timeout_blames_its_subject_and_tears_down),
         BENCH_TEST(test_an_interruption_tears_down),
         BENCH_TEST(test_an_unmet_requirement_explains_itself),
