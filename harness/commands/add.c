@@ -119,8 +119,10 @@ static bool add(const Options *options, GError **error)
         return false;
     g_autofree char *path = suite_workload_path(name);
     g_autofree char *word = quoted(name);
-    printf("Wrote %s%s%s\nNext, store its baseline: hotgate update %s\n", *below ? root : "",
-           *below ? "/" : "", path, word);
+    printf("Wrote %s%s%s\n", *below ? root : "", *below ? "/" : "", path);
+    if (!found && !g_file_test(".git", G_FILE_TEST_EXISTS))
+        printf("This folder is now the project's root: run hotgate in it or below.\n");
+    printf("Next, store its baseline: hotgate update %s\n", word);
     return true;
 }
 

@@ -135,6 +135,9 @@ static bool judge_workload(const Gate *gate, const Workload *workload, WorkloadR
     if (judge_against_commit(gate, base->repository, base->commit, &examination, result,
                              &failure)) {
         result->against = g_strdup_printf("%s at %.7s", gate->options->against, base->commit);
+        if (result->verdict == VERDICT_REGRESSION)
+            notes_add(result->notes,
+                      "If that is intended, allow it under `symbols` or `tolerance` in %s.", path);
         if (result->verdict == VERDICT_REGRESSION && !gate->options->reports)
             suggest_next(result, "For the flame graph and the source lines:",
                          WORDS("check", result->name, "--against", gate->options->against,

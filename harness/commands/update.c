@@ -125,8 +125,12 @@ static bool update_from_result(const Gate *gate, const Workload *workload, Workl
         give_up(result, "The saved result holds no measurement of this workload.");
     else if (g_strcmp0(result->sides[SIDE_NEW]->work_hash, hash) != 0)
         give_up(result, "The saved result is of different work than this workload does now.");
-    else
-        return accept_measurement(gate, workload, result, error);
+    else if (!accept_measurement(gate, workload, result, error))
+        return false;
+    /* A check stops as soon as it is sure, which may be too soon for a baseline. */
+    if (result->verdict == VERDICT_INCONCLUSIVE)
+        suggest_next(result, "To measure afresh, on the machine that is to use it:",
+                     WORDS("update", result->name));
     return true;
 }
 

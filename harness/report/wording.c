@@ -400,7 +400,8 @@ GPtrArray *wording_via(const Finding *finding)
     GPtrArray *shown = g_ptr_array_new();
     for (guint i = 0; has_telling_path(finding) && i < finding->via->len; i++) {
         Place *place = &g_array_index(finding->via, Place, i);
-        if (i < NEAREST_CALLERS || (place->touched && shown->len < MOST_CALLERS))
+        const bool fills_the_gap = i == NEAREST_CALLERS && i + 1 == finding->via->len;
+        if (i < NEAREST_CALLERS || fills_the_gap || (place->touched && shown->len < MOST_CALLERS))
             g_ptr_array_add(shown, place);
         else if (shown->pdata[shown->len - 1])
             g_ptr_array_add(shown, NULL);

@@ -88,6 +88,7 @@ test_a_saved_result_is_accepted() {
     define app '{env: {SIZE: "large"}}'
     expect 3 update --from result.json
     says "different work"
+    says "hotgate update app"
     head -c 2000 result.json >cut.json
     expect 2 update --from cut.json
     expect 2 update app --from cut.json
