@@ -7,6 +7,10 @@
 #include "harness/suite/suite.h"
 #include "harness/suite/touched.h"
 
+enum {
+    SHORT_ID = 7
+};
+
 typedef struct {
     const Repository *repository;
     const char *commit;
@@ -117,6 +121,14 @@ static bool admit_new(Examination examination, const char *reason, WorkloadResul
     return true;
 }
 
+/* Pipelines and hooks name the base by its id, which need not be said twice. */
+static char *describe_base(const char *ref, const char *commit)
+{
+    return strlen(ref) >= SHORT_ID && g_str_has_prefix(commit, ref)
+               ? g_strndup(commit, SHORT_ID)
+               : g_strdup_printf("%s at %.*s", ref, SHORT_ID, commit);
+}
+
 static bool judge_workload(const Gate *gate, const Workload *workload, WorkloadResult *result,
                            GError **error)
 {
@@ -134,7 +146,7 @@ static bool judge_workload(const Gate *gate, const Workload *workload, WorkloadR
     g_autoptr(GError) failure = NULL;
     if (judge_against_commit(gate, base->repository, base->commit, &examination, result,
                              &failure)) {
-        result->against = g_strdup_printf("%s at %.7s", gate->options->against, base->commit);
+        result->against = describe_base(gate->options->against, base->commit);
         if (result->verdict == VERDICT_REGRESSION)
             notes_add(result->notes,
                       "If that is intended, allow it under `symbols` or `tolerance` in %s.", path);
