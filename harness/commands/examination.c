@@ -1,5 +1,6 @@
 #include "harness/commands/examination.h"
 
+#include "harness/commands/servers.h"
 #include "harness/compare/looks.h"
 #include "harness/compare/method.h"
 
@@ -13,7 +14,8 @@ typedef struct {
     Subject subjects[SIDE_COUNT];
     Side first; /* the first side that is run */
     Looks looks;
-    double alpha; /* of the latest look */
+    double alpha;     /* of the latest look */
+    Servers *servers; /* NULL unless two trees each have a `setup` */
 } Sitting;
 
 Question question_about(const WorkloadResult *result, const Workload *workload,
@@ -67,9 +69,32 @@ static Question latest_question(const Sitting *sitting)
     return question;
 }
 
+static void follow_servers(Sitting *sitting)
+{
+    const Examination *examination = sitting->examination;
+    if (sitting->servers)
+        servers_count_round(sitting->servers);
+    else if (sitting->first == SIDE_BASE && examination->workloads[SIDE_NEW]->setup)
+        sitting->servers = servers_find(examination->roots);
+}
+
+static void doubt_shared_server(const Sitting *sitting)
+{
+    Comparison *comparison = sitting->result->comparison;
+    if (comparison->verdict != VERDICT_PASS || !sitting->servers ||
+        !servers_were_shared(sitting->servers, &comparison->wall))
+        return;
+    sitting->result->verdict = comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->reason = g_strdup(
+        "Only one side's `setup` left a server that did any work, so it seems to have answered "
+        "both. Give each its own address, such as a socket in its folder, or start the server "
+        "within `command`.");
+}
+
 static bool is_undecided(void *context, const Progress *progress)
 {
     Sitting *sitting = context;
+    follow_servers(sitting);
     sitting->result->seconds = progress->seconds;
     const bool exact = sitting->subjects[SIDE_NEW].profile->exact;
     sitting->alpha = exact ? sitting->looks.alpha
@@ -118,6 +143,7 @@ static bool never(void *context G_GNUC_UNUSED, const Progress *progress G_GNUC_U
 
 static void sitting_clear(Sitting *sitting)
 {
+    servers_free(sitting->servers);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         profile_free(sitting->subjects[side].profile);
         g_clear_pointer(&sitting->subjects[side].smaller, g_ptr_array_unref);
@@ -164,6 +190,7 @@ bool examine(Examination *examination, WorkloadResult *result, GError **error)
                                      g_steal_pointer(&sitting.subjects[SIDE_NEW].executed));
     const Question question = latest_question(&sitting);
     answer(&question, result);
+    doubt_shared_server(&sitting);
     return true;
 }
 

@@ -144,7 +144,7 @@ static char *describe_total(const WorkloadResult *workload)
              figure_cost(compared ? comparison->total.new_value : costs->total, unit).text);
     if (counted_thing(unit, costs))
         add_part(text, " ", "%s", counted_thing(unit, costs));
-    if (compared && comparison->per_operation)
+    if (compared ? comparison->per_operation : costs_mean_run(costs).operations > 0)
         add_part(text, " ", "per operation");
     if (compared && isfinite(comparison->total.change))
         add_part(text, " ", "(%s)", figure_change(comparison->total.change).text);

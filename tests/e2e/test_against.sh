@@ -141,6 +141,16 @@ test_a_script_that_only_the_new_side_uses_is_fine() {
     expect 0 check --against main
 }
 
+test_one_server_for_both_sides_is_no_comparison() {
+    cp "$REPOSITORY/tests/programs/fifo_server.sh" .
+    # shellcheck disable=SC2016
+    committed_project '{setup: "sh fifo_server.sh $AT & until [ -p $AT.out ]; do sleep 0.01; done",
+        command: "./knobs; echo >$AT.in; cat $AT.out", teardown: "rm -f $AT.in $AT.out"}'
+    AT=$SCRATCH/address expect 3 check --against main
+    says "answered both"
+    AT=address expect 0 check --against main
+}
+
 test_two_builds_into_one_place_are_no_comparison() {
     local program=$SCRATCH/installed
     committed_project "{command: [\"$program\"],
