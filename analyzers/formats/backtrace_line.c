@@ -34,7 +34,8 @@ static size_t end_of_literal(Span text, size_t at)
 {
     if (text.text[at] == '\'' && at + 2 < text.length && text.text[at + 2] == '\'')
         return at + 2;
-    if (text.text[at] != '"')
+    /* If an escaped quote could open one, a line of them would be searched once for each. */
+    if (text.text[at] != '"' || (at > 0 && text.text[at - 1] == '\\'))
         return at;
     for (size_t i = at + 1; i < text.length; i++) {
         if (text.text[i] == '"')

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    CHATTER_BYTES = 1024 /* more than any prompt has */
+};
+
 Span span_trim(Span span)
 {
     while (span.length > 0 && text_is_blank(*span.text)) {
@@ -189,7 +193,9 @@ bool text_is_chatter(const char *line)
         "(gdb)",
         "Processed ",
     };
-    const Span text = span_trim(span_of(line));
+    /* A line that lost its breaks is asked about once for each of its pieces. */
+    line += strspn(line, " \t");
+    const Span text = {line, strnlen(line, CHATTER_BYTES)};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (span_starts_with(text, starts[i]))
             return true;

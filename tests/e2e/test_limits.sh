@@ -22,6 +22,18 @@ test_a_line() {
     )
 }
 
+# Each would take hours if its line were searched again at every word.
+test_long_lines_below_the_limit() {
+    expect 0 timeout 120 "$HOTGATE" show <(echo '#0  0x01 in f () at a.c:1' && repeat '\"' 2000000)
+    expect 0 timeout 120 "$HOTGATE" show <(
+        printf '# Overhead Symbol # ........ ...... # 100.00%% [.] f | ---f('
+        repeat 'a, ' 2000000
+        repeat ' --' 3000000
+        printf ' # tip'
+        repeat ' 1%' 3000000
+    )
+}
+
 test_a_stack() {
     local limit="limit of 1000000 frames"
     refused 200 "$limit" show <(repeat 'f;' 2000000 && echo 'g 1')

@@ -87,6 +87,11 @@ static bool starts_line(Span word)
     return word.length == 0 || span_equals(word, "#") || is_drawing(word) || is_percent(word);
 }
 
+static Span restored(const Pasted *pasted, size_t start)
+{
+    return (Span){pasted->line->str + start, pasted->line->len - start};
+}
+
 static void copy_word(Pasted *pasted)
 {
     const Span word = span_take_word(&pasted->rest);
@@ -98,7 +103,7 @@ static void restore_comment(Pasted *pasted)
 {
     copy_word(pasted);
     for (Span word; (word = peek_word(pasted->rest)).length > 0 && !span_equals(word, "#");) {
-        if (is_percent(word) && span_all_of(span_of(pasted->line->str), "#. "))
+        if (is_percent(word) && span_all_of(restored(pasted, 0), "#. "))
             break;
         copy_word(pasted);
     }
@@ -121,26 +126,41 @@ static uint32_t count_bars(uint32_t mask, uint32_t levels)
            (uint32_t)__builtin_popcount(partial);
 }
 
-/* Whether `word` goes on the name that is being restored, where no bar would show a new line. */
-static bool continues_name(const char *name, Span word)
+/* What the words of a name so far say about the next. */
+typedef struct {
+    int open; /* brackets */
+    bool started;
+    bool is_operator;
+    bool wants_more;
+} NameState;
+
+static void follow_name(NameState *name, Span word)
 {
-    int open = 0;
-    for (const char *at = name; *at; at++)
-        open += (strchr("(<[{", *at) != NULL) - (strchr(")>]}", *at) != NULL);
-    const bool is_operator = strstr(name, "operator");
-    return (open > 0 && !is_operator) || g_str_has_suffix(name, ", ") ||
-           g_str_has_suffix(name, "operator ") || strchr(">,*&", *word.text) ||
-           span_equals(word, "(inlined)") || span_equals(word, "const");
+    for (const char *at = word.text; at < span_end(word); at++)
+        name->open += (strchr("(<[{", *at) != NULL) - (strchr(")>]}", *at) != NULL);
+    name->started |= word.length > 0;
+    name->is_operator |= span_find(word, "operator") != NULL;
+    name->wants_more = span_ends_with(word, ",") || span_ends_with(word, "operator");
+}
+
+/* Whether `word` goes on the name that is being restored, where no bar would show a new line. */
+static bool continues_name(const NameState *name, Span word)
+{
+    return !name->started || (name->open > 0 && !name->is_operator) || name->wants_more ||
+           strchr(">,*&", *word.text) || span_equals(word, "(inlined)") ||
+           span_equals(word, "const");
 }
 
 static void copy_name(Pasted *pasted, size_t start)
 {
     const bool has_bars =
         pasted->depth > 0 && count_bars(pasted->levels[pasted->depth - 1].after, pasted->depth) > 0;
+    NameState name = {0};
+    follow_name(&name, span_trim(restored(pasted, start)));
     for (Span word; !starts_line(word = peek_word(pasted->rest)); copy_word(pasted)) {
-        const char *name = pasted->line->str + start;
-        if (!has_bars && name[strspn(name, " ")] && !continues_name(name, word))
+        if (!has_bars && !continues_name(&name, word))
             break;
+        follow_name(&name, word);
     }
 }
 
