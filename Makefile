@@ -4,7 +4,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 VERSION := 0.1.0
 
-LIBRARIES := glib-2.0 libdw libelf jansson gsl zlib libzstd liblzma libprotobuf-c libxxhash
+LIBRARIES := glib-2.0 libdw libelf jansson gsl zlib libzstd liblzma libprotobuf-c libxxhash \
+	libisal
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wwrite-strings -Wvla -Wundef -Wpointer-arith
 # A warning from another compiler must not stop a user's build; test and lint set this.

@@ -19,6 +19,7 @@ build     libgsl-dev               library gsl
 build     zlib1g-dev               library zlib
 build     libzstd-dev              library libzstd
 build     liblzma-dev              library liblzma
+build     libisal-dev              library libisal
 build     libxxhash-dev            library libxxhash
 build     libprotobuf-c-dev        library libprotobuf-c
 build     protobuf-c-compiler      command protoc-c
@@ -64,8 +65,8 @@ bench     linux-perf               command perf
 bench     valgrind                 command valgrind
 bench     xz-utils                 command xz
 bench     git                      command git
-bench     gdb                      command gdb
 bench     time                     command /usr/bin/time
+bench?    librados2-dbg            package librados2-dbg
 fuzz      clang                    command clang
 fuzz      libclang-rt-dev          runtime fuzzer
 fuzz      lld                      command ld.lld
@@ -76,7 +77,7 @@ fuzz?     linux-perf               command perf
 "
 PATH=$PATH:/usr/sbin:/sbin
 
-# shellcheck disable=SC2086 # CC and CPPFLAGS hold several words
+# shellcheck disable=SC2086,SC2016 # CC and CPPFLAGS hold several words; ${Status} is dpkg's
 present() {
     case $1 in
     command) command -v "${2%% *}" ;;
@@ -84,6 +85,7 @@ present() {
     header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
     arm64) echo "#include <$2>" | aarch64-linux-gnu-gcc -E - ;;
     runtime) compgen -G "$(clang --print-runtime-dir)/libclang_rt.$2*" ;;
+    package) dpkg-query -W -f '${Status}' "$2" | grep -q 'ok installed' ;;
     python) python3 -c "import $2" || /usr/bin/python3 -c "import $2" ;;
     esac >/dev/null 2>&1
 }
