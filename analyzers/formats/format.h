@@ -20,7 +20,7 @@ typedef struct {
     const uint8_t *bytes;
     size_t size;
     const char *text;         /* up to the first NUL, without colour codes; lines end in \n */
-    const char *const *lines; /* of `text`; NULL-terminated */
+    const char *const *lines; /* of `text`, without margins; NULL-terminated */
     bool binary;              /* there is a NUL near the start */
 } Head;
 

@@ -139,8 +139,8 @@ static bool read_input(Reading *reading, GError **error)
     g_autofree char *text = head_text(head.bytes, head.size);
     g_autofree char *split = g_strdup(text);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (char *rest = split; rest;)
-        g_ptr_array_add(lines, strsep(&rest, "\n"));
+    for (char *rest = split, *line; (line = strsep(&rest, "\n"));)
+        g_ptr_array_add(lines, line + source_margin(line));
     g_ptr_array_add(lines, NULL);
     head.text = text;
     head.lines = (const char *const *)lines->pdata;

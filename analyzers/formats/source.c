@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
@@ -135,7 +136,7 @@ static void settle_encoding(Source *source)
 {
     size_t size;
     const uint8_t *head = source_peek(source, CHUNK, &size);
-    if (size >= 3 && memcmp(head, "\xef\xbb\xbf", 3) == 0)
+    if (size >= 3 && memcmp(head, BYTE_ORDER_MARK, 3) == 0)
         source->start += 3;
     else if (size >= 2 && (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0))
         convert_from_utf16(source);
@@ -221,6 +222,32 @@ size_t source_strip_colours(char *text, size_t length)
     return kept;
 }
 
+/* "2024-05-06T07:08:09.1234567Z " */
+static const char *after_log_time(const char *line)
+{
+    const char *at = line;
+    for (const char *shape = "0000-00-00T00:00:00"; *shape; shape++, at++)
+        if (*shape == '0' ? !g_ascii_isdigit(*at) : *at != *shape)
+            return line;
+    at += strspn(at, ".0123456789");
+    return at[0] == 'Z' && (at[1] == ' ' || !at[1]) ? at + 1 + (at[1] == ' ') : line;
+}
+
+size_t source_margin(const char *line)
+{
+    const char *at = line;
+    if (*at == *BYTE_ORDER_MARK && strncmp(at, BYTE_ORDER_MARK, 3) == 0)
+        at += 3;
+    at = after_log_time(at);
+    while (*at == '>') {
+        const char *end = at + strspn(at, ">");
+        if (*end && *end != ' ')
+            break;
+        at = end + (*end == ' ');
+    }
+    return (size_t)(at - line);
+}
+
 /* Looks ahead through the whole buffer, so that plain text is searched once, not by line. */
 static bool may_have_colours(Source *source, size_t stop)
 {
@@ -267,7 +294,8 @@ bool source_line(Source *source, Line *line)
         length--;
     text[length] = '\0';
     source->start = newline ? stop + 1 : stop;
-    *line = (Line){text, length, ++source->lines, !newline};
+    const size_t margin = source_margin(text);
+    *line = (Line){text + margin, length - margin, ++source->lines, !newline};
     return true;
 }
 

@@ -17,8 +17,8 @@
 
 typedef struct Source Source;
 
-/* Without its line ending and colour codes, and followed by a NUL. The text may be changed in
- * place, and is valid until the next call on the source. */
+/* Without its margin, line ending and colour codes, and followed by a NUL. The text may be changed
+ * in place, and is valid until the next call on the source. */
 typedef struct {
     char *text;
     size_t length;
@@ -50,6 +50,10 @@ bool source_line(Source *source, Line *line);
 /* Removes colour codes and other terminal controls in place, turns a web page's no-break spaces
  * into plain ones, and returns the new length. */
 size_t source_strip_colours(char *text, size_t length);
+
+/* The length of what was put before a line on its way here: the byte order mark of a file that was
+ * appended, the time in a CI log, or a mail's quote marks. */
+size_t source_margin(const char *line);
 
 /* Whether a gzip stream stopped before its end. */
 bool source_cut_off(const Source *source);

@@ -16,6 +16,10 @@ static void test_saved_and_pasted_forms_read_alike(void **state G_GNUC_UNUSED)
     assert_reads_as("\033[1;31mmain;a\033[m 3\nmain;\033[32mb\033[0m\033[K 2\n", CLEAN);
     assert_reads_as("\033]0;title\ame@box:~$ head -n 20\n" CLEAN "me@box:~$ ", CLEAN);
     assert_reads_as("[root@box tmp]# cat x | tail -n 5\n```\n" CLEAN "```\n", CLEAN);
+    assert_reads_as("> > main;a 3\n> >\n>> main;b 2\n", CLEAN);
+    assert_reads_as("2024-05-06T07:08:09.12Z main;a 3\n2024-05-06T07:08:10Z main;b 2\n", CLEAN);
+    assert_reads_as("main;a 3\n\xef\xbb\xbfmain;b 2\n", CLEAN);
+    assert_reads_as("2024-05;a 1\n>>=;a 3\n", "2024-05;a 1\n>>=;a 3\n");
 
     gsize size;
     g_autofree char *wide = g_convert(CLEAN, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
