@@ -55,22 +55,28 @@ static void mark_sampled(Survey *survey, uint32_t event)
     g_array_index(survey->sampled, bool, event) = true;
 }
 
-static void survey_record(void *context, uint32_t type, Cursor bytes, GBytes *block)
+static void survey_sample(Survey *survey, Cursor bytes)
 {
-    Survey *survey = context;
     const PerfDecoder *decoder = survey->header->decoder;
-    if (type >= TOOL_RECORD_FIRST && !block)
-        perf_data_header_add(survey->header, bytes);
     PerfRecord record;
-    if (type != PERF_RECORD_SAMPLE || !perf_decode(decoder, bytes, &record))
+    if (!perf_decode(decoder, bytes, &record))
         return;
     mark_sampled(survey, record.event);
-    const uint64_t format = perf_decoder_event(decoder, record.event)->read_format;
+    const uint64_t format = record.attributes->read_format;
     PerfCounter counter;
     for (uint32_t event; record.sample.counters.left > 0 &&
                          perf_next_counter(&record.sample.counters, format, &counter);)
         if (perf_decoder_find_id(decoder, counter.id, &event))
             mark_sampled(survey, event);
+}
+
+static void survey_record(void *context, uint32_t type, Cursor bytes, GBytes *block)
+{
+    Survey *survey = context;
+    if (type >= TOOL_RECORD_FIRST && !block)
+        perf_data_header_add(survey->header, bytes);
+    while (type == PERF_RECORD_SAMPLE && bytes.left > 0)
+        survey_sample(survey, cursor_part(&bytes, perf_record_header(bytes).size));
 }
 
 /* Which events have samples. A first pass finds out, unless there is only one that can. */

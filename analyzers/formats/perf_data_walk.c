@@ -7,7 +7,8 @@
 #include <zstd.h>
 
 #define UNPACK_STEP (256 * 1024)
-#define RELEASE_STEP (4 << 20)
+#define BATCH_BYTES (16 * 1024) /* they stay in the CPU's cache for the visitor */
+#define RELEASE_STEP (2 << 20)
 /* Copies of a stack that hardly changes pack far better than any text. */
 #define EXPANSION_LIMIT 5000
 
@@ -36,6 +37,20 @@ static size_t whole_records_size(Cursor bytes, bool *sound)
     return size - bytes.left;
 }
 
+/* The size of a record, with any whole samples that follow it if it is one. */
+static size_t batch_size(Cursor bytes)
+{
+    size_t size = 0;
+    for (Cursor rest = bytes; size < BATCH_BYTES;) {
+        const struct perf_event_header header = perf_record_header(rest);
+        if (header.type != PERF_RECORD_SAMPLE || header.size < sizeof header ||
+            !cursor_bytes(&rest, header.size))
+            break;
+        size += header.size;
+    }
+    return size > 0 ? size : perf_record_header(bytes).size;
+}
+
 static bool visit_unpacked(Walker *walker)
 {
     GByteArray *unpacked = walker->unpacked;
@@ -45,7 +60,7 @@ static bool visit_unpacked(Walker *walker)
     g_byte_array_remove_range(unpacked, 0, (guint)size);
     for (Cursor records = cursor_over(g_bytes_get_data(block, NULL), size); records.left > 0;) {
         const struct perf_event_header header = perf_record_header(records);
-        walker->visit(walker->context, header.type, cursor_part(&records, header.size), block);
+        walker->visit(walker->context, header.type, cursor_part(&records, batch_size(records)), block);
     }
     return sound;
 }
@@ -77,7 +92,7 @@ static const char *take_record(Walker *walker, Cursor *data)
     if (header.size < sizeof header)
         return data->left < sizeof header ? cut_off : corrupt;
     Cursor rest = *data;
-    const Cursor record = cursor_part(&rest, header.size);
+    const Cursor record = cursor_part(&rest, batch_size(rest));
     Cursor body = record;
     cursor_bytes(&body, sizeof header);
     /* These two are followed by data that their size leaves out. */

@@ -18,8 +18,9 @@ typedef enum {
     TOOL_RECORD_COMPRESSED_PADDED = 83,
 } ToolRecord;
 
-/* `record` starts at its header. `block` holds it if it was unpacked, and is otherwise NULL. */
-typedef void (*RecordVisitor)(void *context, uint32_t type, Cursor record, GBytes *block);
+/* `records` is one whole record, or several if they are samples. `block` holds them if they were
+ * unpacked, and is otherwise NULL. */
+typedef void (*RecordVisitor)(void *context, uint32_t type, Cursor records, GBytes *block);
 
 /* `data` is part of a mapped file, whose pages are given back as they are passed. Returns NULL at
  * its end; else what is wrong, with `data` left at the record where that is. */

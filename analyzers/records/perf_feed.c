@@ -151,14 +151,13 @@ static void add_user_stack(PerfFeed *feed, const PerfSample *source,
         .copy = source->stack.next, .size = source->stack.left, .full = source->stack_full};
 }
 
-static void feed_sample(PerfFeed *feed, const PerfRecord *record)
+G_GNUC_NO_INLINE static void feed_stack(PerfFeed *feed, const PerfRecord *record, double weight)
 {
-    const struct perf_event_attr *attributes = perf_decoder_event(feed->decoder, record->event);
+    const struct perf_event_attr *attributes = record->attributes;
     const PerfSample *source = &record->sample;
     /* Field by field: clearing the whole would take longer than the rest. */
     Sample sample;
-    if (!weigh(feed, record, attributes, &sample.weight))
-        return;
+    sample.weight = weight;
     sample.pid = record->pid;
     sample.tid = record->tid;
     sample.state = STATE_RUNNING;
@@ -184,6 +183,21 @@ static void feed_sample(PerfFeed *feed, const PerfRecord *record)
         sample.registers = NULL;
     }
     recorder_sample(feed->recorder, &sample);
+}
+
+static void feed_sample(PerfFeed *feed, const PerfRecord *record)
+{
+    const uint64_t stack_fields =
+        PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_STACK_USER;
+    const unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    double weight;
+    if (!weigh(feed, record, record->attributes, &weight))
+        return;
+    if (record->attributes->sample_type & stack_fields || mode > PERF_RECORD_MISC_USER)
+        feed_stack(feed, record, weight);
+    else
+        recorder_sample_address(feed->recorder, record->pid, record->tid,
+                                mode == PERF_RECORD_MISC_KERNEL, record->sample.ip, weight);
     feed->counts.samples++;
 }
 
@@ -234,11 +248,32 @@ static void dispatch(PerfFeed *feed, const PerfRecord *record)
     }
 }
 
+static inline void take_decoded(PerfFeed *feed, PerfRecord *record, bool sound)
+{
+    if (!sound)
+        feed->counts.malformed++;
+    else if (!feed->observer || feed->observer(feed->context, record))
+        dispatch(feed, record);
+}
+
 void perf_feed_record(PerfFeed *feed, Cursor bytes)
 {
     PerfRecord record;
-    if (!perf_decode(feed->decoder, bytes, &record))
-        feed->counts.malformed++;
-    else if (!feed->observer || feed->observer(feed->context, &record))
-        dispatch(feed, &record);
+    take_decoded(feed, &record, perf_decode(feed->decoder, bytes, &record));
+}
+
+__attribute__((flatten)) uint64_t perf_feed_until(PerfFeed *feed, Cursor *records, uint64_t limit)
+{
+    PerfRecord record;
+    Cursor rest = *records;
+    while (rest.left > 0) {
+        const size_t size = perf_record_header(rest).size;
+        const bool sound = perf_decode(feed->decoder, cursor_over(rest.next, size), &record);
+        if (record.time > limit)
+            break;
+        take_decoded(feed, &record, sound);
+        cursor_bytes(&rest, size);
+    }
+    *records = rest;
+    return rest.left > 0 ? record.time : UINT64_MAX;
 }

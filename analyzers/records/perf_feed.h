@@ -35,6 +35,10 @@ void perf_feed_select(PerfFeed *feed, uint32_t event);
 /* `bytes` is one record, from its header on. */
 void perf_feed_record(PerfFeed *feed, Cursor bytes);
 
+/* Takes from whole records, which are in order, those that are no later than `limit`. Returns the
+ * time of the next, or UINT64_MAX. */
+uint64_t perf_feed_until(PerfFeed *feed, Cursor *records, uint64_t limit);
+
 /* The counts since the last call. */
 PerfCounts perf_feed_take_counts(PerfFeed *feed);
 

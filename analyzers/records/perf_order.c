@@ -54,20 +54,14 @@ void perf_order_free(PerfOrder *order)
     g_free(order);
 }
 
-static Cursor first_record(const Streak *streak)
-{
-    return cursor_over(streak->records.next, perf_record_header(streak->records).size);
-}
-
 static void release(PerfOrder *order, uint64_t horizon)
 {
     order->growing = NULL;
     for (Streak *streak; (streak = time_heap_first(order->heap, horizon));) {
-        const Cursor record = first_record(streak);
-        perf_feed_record(order->feed, record);
-        cursor_bytes(&streak->records, record.left);
+        const uint64_t turn = time_heap_turn_end(order->heap);
+        const uint64_t next = perf_feed_until(order->feed, &streak->records, MIN(turn, horizon));
         if (streak->records.left > 0)
-            time_heap_advance(order->heap, perf_decode_time(order->decoder, first_record(streak)));
+            time_heap_advance(order->heap, next);
         else
             drop_first(order);
     }
@@ -84,25 +78,35 @@ static Streak *start_streak(PerfOrder *order, const void *start, GBytes *block, 
     return streak;
 }
 
-void perf_order_add(PerfOrder *order, Cursor record, GBytes *block)
+/* Takes at least one record. */
+static void take_streak(PerfOrder *order, Cursor *records, GBytes *block)
 {
-    const uint64_t time = order->timed ? perf_decode_time(order->decoder, record) : 0;
+    const Cursor first = cursor_over(records->next, perf_record_header(*records).size);
+    uint64_t time = order->timed ? perf_decode_time(order->decoder, first) : 0;
     if (time == 0 || time == UINT64_MAX) { /* perf made it up, to tell how things stood */
-        perf_feed_record(order->feed, record);
+        perf_feed_record(order->feed, cursor_part(records, first.left));
         return;
     }
     Streak *streak = order->growing;
     if (!streak || time < order->growing_time || streak->block != block ||
-        streak->records.next + streak->records.left != record.next)
-        streak = start_streak(order, record.next, block, time);
-    streak->records.left += record.left;
+        streak->records.next + streak->records.left != first.next)
+        streak = start_streak(order, first.next, block, time);
+    const size_t size = perf_decode_rising(order->decoder, *records, &time);
+    cursor_bytes(records, size);
+    streak->records.left += size;
     if (block) {
-        streak->held_bytes += record.left;
-        order->held_bytes += record.left;
+        streak->held_bytes += size;
+        order->held_bytes += size;
     }
     order->growing = streak;
     order->growing_time = time;
     order->newest = MAX(order->newest, time);
+}
+
+void perf_order_add(PerfOrder *order, Cursor records, GBytes *block)
+{
+    while (records.left > 0)
+        take_streak(order, &records, block);
 }
 
 void perf_order_end_round(PerfOrder *order)

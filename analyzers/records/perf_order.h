@@ -11,9 +11,9 @@ PerfOrder *perf_order_new(PerfFeed *feed);
 void perf_order_free(PerfOrder *order);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfOrder, perf_order_free)
 
-/* The record is not copied. It lies in `block`, which is kept as long as need be, or where that is
+/* One or more whole records, which are not copied. They lie in `block`, which is kept as long as need be, or where that is
  * NULL, in memory that outlives the order. */
-void perf_order_add(PerfOrder *order, Cursor record, GBytes *block);
+void perf_order_add(PerfOrder *order, Cursor records, GBytes *block);
 
 /* Feeds the records that no later round can precede. */
 void perf_order_end_round(PerfOrder *order);

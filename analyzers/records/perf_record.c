@@ -12,6 +12,9 @@
     (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |                 \
      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
+/* The fields of a sample, up to its stack, whose size varies. */
+#define SIZED_FIELDS (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
 typedef struct {
     struct perf_event_attr attributes;
     uint64_t usual_period;
@@ -220,19 +223,22 @@ static void decode_sample(const Event *event, Cursor *body, PerfRecord *record)
     word_if(body, fields & PERF_SAMPLE_ADDR);
     take_source(body, fields, record);
     sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : event->usual_period;
-    sample->counters =
-        fields & PERF_SAMPLE_READ ? take_counters(body, attributes->read_format) : none;
-    sample->chain =
-        fields & PERF_SAMPLE_CALLCHAIN ? take_array(body, cursor_u64(body), WORD) : none;
+    sample->counters = sample->chain = sample->branches = sample->registers = sample->stack = none;
+    sample->register_abi = 0;
+    sample->stack_full = false;
+    if (!(fields & SIZED_FIELDS))
+        return;
+    if (fields & PERF_SAMPLE_READ)
+        sample->counters = take_counters(body, attributes->read_format);
+    if (fields & PERF_SAMPLE_CALLCHAIN)
+        sample->chain = take_array(body, cursor_u64(body), WORD);
     if (fields & PERF_SAMPLE_RAW)
         cursor_bytes(body, cursor_u32(body));
-    sample->branches = fields & PERF_SAMPLE_BRANCH_STACK
-                           ? take_branches(body, attributes->branch_sample_type)
-                           : none;
+    if (fields & PERF_SAMPLE_BRANCH_STACK)
+        sample->branches = take_branches(body, attributes->branch_sample_type);
     sample->register_abi = word_if(body, fields & PERF_SAMPLE_REGS_USER);
-    sample->registers = sample->register_abi ? cursor_part(body, event->registers_size) : none;
-    sample->stack = none;
-    sample->stack_full = false;
+    if (sample->register_abi)
+        sample->registers = cursor_part(body, event->registers_size);
     if (fields & PERF_SAMPLE_STACK_USER)
         take_stack(body, sample);
 }
@@ -324,25 +330,33 @@ static inline const Event *decode_header(const PerfDecoder *decoder, Cursor *byt
     record->type = header.type;
     record->misc = header.misc;
     record->pid = record->tid = 0;
-    record->id = 0;
+    record->id = record->time = 0;
     if (decoder->events->len == 0)
         return NULL;
     record->event = event_of(decoder, record->type, *bytes);
-    return &g_array_index(decoder->events, Event, record->event);
+    const Event *event = &g_array_index(decoder->events, Event, record->event);
+    record->attributes = &event->attributes;
+    return event;
 }
 
-bool perf_decode(const PerfDecoder *decoder, Cursor bytes, PerfRecord *record)
+G_GNUC_NO_INLINE static bool decode_other_whole(const Event *event, Cursor body, PerfRecord *record)
 {
-    const Event *event = decode_header(decoder, &bytes, record);
+    decode_trailer(event, &body, record);
+    decode_other(&body, record);
+    return !body.failed;
+}
+
+/* Flattened, so that the cursor stays in registers. */
+__attribute__((flatten)) bool perf_decode(const PerfDecoder *decoder, Cursor bytes, PerfRecord *record)
+{
+    Cursor body = {bytes.next, bytes.left, bytes.failed};
+    const Event *event = decode_header(decoder, &body, record);
     if (!event)
         return false;
-    if (record->type == PERF_RECORD_SAMPLE) {
-        decode_sample(event, &bytes, record);
-    } else {
-        decode_trailer(event, &bytes, record);
-        decode_other(&bytes, record);
-    }
-    return !bytes.failed;
+    if (record->type != PERF_RECORD_SAMPLE)
+        return decode_other_whole(event, (Cursor){body.next, body.left, body.failed}, record);
+    decode_sample(event, &body, record);
+    return !body.failed;
 }
 
 uint64_t perf_decode_time(const PerfDecoder *decoder, Cursor bytes)
@@ -357,4 +371,20 @@ uint64_t perf_decode_time(const PerfDecoder *decoder, Cursor bytes)
     }
     cursor_bytes(&bytes, event->time_offset);
     return word_if(&bytes, event->attributes.sample_type & PERF_SAMPLE_TIME);
+}
+
+__attribute__((flatten)) size_t perf_decode_rising(const PerfDecoder *decoder, Cursor records, uint64_t *time)
+{
+    const size_t size = records.left;
+    uint64_t latest = *time;
+    while (records.left > 0) {
+        const size_t length = perf_record_header(records).size;
+        const uint64_t next = perf_decode_time(decoder, cursor_over(records.next, length));
+        if (next < latest || next == UINT64_MAX)
+            break;
+        latest = next;
+        cursor_bytes(&records, length);
+    }
+    *time = latest;
+    return size - records.left;
 }

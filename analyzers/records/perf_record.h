@@ -26,6 +26,7 @@ typedef struct {
     uint32_t type;  /* a PERF_RECORD_ value */
     uint16_t misc;  /* PERF_RECORD_MISC_ bits, such as SWITCH_OUT and SWITCH_OUT_PREEMPT */
     uint32_t event; /* counts from 0 in the order in which the events were added */
+    const struct perf_event_attr *attributes; /* the event's, until another is added */
     uint64_t id;
     uint64_t time;
     int32_t pid; /* whom it is about: for a FORK the child, for a SWITCH who comes or goes */
@@ -82,3 +83,7 @@ bool perf_next_counter(Cursor *counters, uint64_t read_format, PerfCounter *coun
  */
 uint64_t perf_decode_time(const PerfDecoder *decoder, Cursor bytes);
 #define PERF_TIME_PREFIX 80
+
+/* The size of the whole records at the start whose times rise, or stay, from `*time` on. It moves
+ * that to the time of the last of them. A time of UINT64_MAX ends them. */
+size_t perf_decode_rising(const PerfDecoder *decoder, Cursor records, uint64_t *time);

@@ -7,7 +7,8 @@
 enum {
     KERNEL_PID = -1,
     KIB = 1024,
-    STACK_SIZE_CLASSES = 129
+    STACK_SIZE_CLASSES = 129,
+    RECENT_THREADS = 256,
 };
 
 /* Interned as bytes. */
@@ -18,6 +19,21 @@ typedef struct {
     uint16_t truncated;
     SiteId sites[];
 } TraceKey;
+
+/* All that decides the trace of a lone address. Interned as bytes. */
+typedef struct {
+    NameId process;
+    NameId thread;
+    uint32_t map_version;
+} Setting;
+
+/* The setting of a thread that was sampled lately. */
+typedef struct {
+    int32_t pid;
+    int32_t tid;
+    uint64_t era;
+    uint32_t context; /* counts settings from 1 */
+} RecentThread;
 
 typedef struct {
     double weight; /* since the last flush */
@@ -40,6 +56,11 @@ struct Recorder {
     GArray *pending;                          /* TraceId: those counted since the last flush */
     uint64_t stack_needs[STACK_SIZE_CLASSES]; /* samples by the KiB that they needed */
 
+    Interner *settings;
+    AddressMemo lone_traces;
+    uint64_t era; /* moves on whenever a name or a mapping may change */
+    RecentThread recent[RECENT_THREADS][2]; /* by tid, then in user mode or in the kernel */
+
     /* Of the sample in hand. */
     CodeMap *user;
     TraceKey *key;
@@ -59,6 +80,9 @@ Recorder *recorder_new(BinaryStore *store, Profile *profile)
     recorder->keys = interner_new();
     recorder->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
     recorder->pending = g_array_new(FALSE, FALSE, sizeof(TraceId));
+    recorder->era = 1;
+    recorder->settings = interner_new();
+    address_memo_init(&recorder->lone_traces);
     recorder->key = g_malloc(sizeof(TraceKey) + sizeof(SiteId) * 2 * STACK_DEPTH_LIMIT);
     recorder->unwound = g_new(Unwound, 1);
     return recorder;
@@ -75,6 +99,8 @@ void recorder_free(Recorder *recorder)
     interner_free(recorder->keys);
     g_array_unref(recorder->traces);
     g_array_unref(recorder->pending);
+    interner_free(recorder->settings);
+    address_memo_clear(&recorder->lone_traces);
     g_free(recorder->key);
     g_free(recorder->unwound);
     g_free(recorder);
@@ -92,14 +118,21 @@ const Architecture *recorder_architecture(const Recorder *recorder)
     return recorder->sites->architecture;
 }
 
+static Tasks *changing_tasks(Recorder *recorder)
+{
+    recorder->era++;
+    return recorder->tasks;
+}
+
 static CodeMap *process_map(Recorder *recorder, int32_t pid)
 {
-    return &tasks_thread(recorder->tasks, pid, pid)->process->map;
+    return &tasks_thread(changing_tasks(recorder), pid, pid)->process->map;
 }
 
 void recorder_map(Recorder *recorder, int32_t pid, const Mapping *mapping)
 {
     if (pid == KERNEL_PID) {
+        recorder->era++;
         kernel_map_recorded(&recorder->kernel, recorder->sites, recorder->kernel_id, mapping);
     } else if (mapping->executable) {
         Module *module = sites_mapped_module(recorder->sites, pid, mapping);
@@ -123,27 +156,27 @@ void recorder_set_maps(Recorder *recorder, int32_t pid, const char *text)
 void recorder_fork(Recorder *recorder, int32_t parent_pid, int32_t parent_tid, int32_t pid,
                    int32_t tid)
 {
-    tasks_fork(recorder->tasks, parent_pid, parent_tid, pid, tid);
+    tasks_fork(changing_tasks(recorder), parent_pid, parent_tid, pid, tid);
 }
 
 void recorder_exec(Recorder *recorder, int32_t pid, const char *name)
 {
-    tasks_exec(recorder->tasks, pid, name);
+    tasks_exec(changing_tasks(recorder), pid, name);
 }
 
 void recorder_rename(Recorder *recorder, int32_t pid, int32_t tid, const char *name)
 {
-    tasks_rename(recorder->tasks, pid, tid, name);
+    tasks_rename(changing_tasks(recorder), pid, tid, name);
 }
 
 void recorder_exit(Recorder *recorder, int32_t pid, int32_t tid)
 {
-    tasks_exit(recorder->tasks, pid, tid);
+    tasks_exit(changing_tasks(recorder), pid, tid);
 }
 
 void recorder_forget_processes(Recorder *recorder)
 {
-    tasks_forget(recorder->tasks);
+    tasks_forget(changing_tasks(recorder));
 }
 
 const char *recorder_thread_name(Recorder *recorder, int32_t tid)
@@ -249,12 +282,13 @@ TraceId recorder_capture(Recorder *recorder, const Sample *sample)
     return id;
 }
 
-void recorder_count(Recorder *recorder, TraceId trace, double weight, double samples)
+inline void recorder_count(Recorder *recorder, TraceId trace, double weight, double samples)
 {
     Trace *counts = &g_array_index(recorder->traces, Trace, trace);
-    if (!counts->pending)
-        g_array_append_val(recorder->pending, trace);
-    counts->pending = true;
+    if (G_UNLIKELY(!counts->pending)) {
+        g_array_append_vals(recorder->pending, &(TraceId){trace}, 1);
+        counts->pending = true;
+    }
     counts->weight += weight;
     counts->samples += samples;
 }
@@ -264,16 +298,69 @@ void recorder_sample(Recorder *recorder, const Sample *sample)
     recorder_count(recorder, recorder_capture(recorder, sample), sample->weight, 1);
 }
 
+G_GNUC_NO_INLINE static RecentThread look_up_thread(Recorder *recorder, int32_t pid, int32_t tid,
+                                                    bool in_kernel)
+{
+    Thread *thread = tasks_thread(recorder->tasks, pid, tid);
+    CodeMap *map = in_kernel ? &recorder->kernel : &thread->process->map;
+    const Setting setting = {thread->process->name, thread->name,
+                             sites_map_version(recorder->sites, map)};
+    return (RecentThread){pid, tid, recorder->era,
+                          1 + interner_add(recorder->settings, &setting, sizeof setting, NULL)};
+}
+
+G_GNUC_NO_INLINE static TraceId capture_address(Recorder *recorder, const RecentThread *thread,
+                                                bool in_kernel, uint64_t address)
+{
+    Sample sample = {.pid = thread->pid, .tid = thread->tid};
+    *(in_kernel ? &sample.kernel : &sample.user) = (Chain){&address, 1};
+    const TraceId trace = recorder_capture(recorder, &sample);
+    address_memo_add(&recorder->lone_traces, address, thread->context, trace);
+    return trace;
+}
+
+void recorder_sample_address(Recorder *recorder, int32_t pid, int32_t tid, bool in_kernel,
+                             uint64_t address, double weight)
+{
+    RecentThread *thread = &recorder->recent[(uint32_t)tid % RECENT_THREADS][in_kernel];
+    if (G_UNLIKELY(thread->tid != tid || thread->pid != pid || thread->era != recorder->era))
+        *thread = look_up_thread(recorder, pid, tid, in_kernel);
+    TraceId trace = address_memo_find(&recorder->lone_traces, address, thread->context);
+    if (G_UNLIKELY(trace == NO_ID))
+        trace = capture_address(recorder, thread, in_kernel, address);
+    recorder_count(recorder, trace, weight, 1);
+}
+
 bool recorder_met_unmapped_code(const Recorder *recorder)
 {
     return recorder->met_unmapped;
 }
 
-static StackId name_trace(Recorder *recorder, TraceId id)
+static const TraceKey *trace_key(const Recorder *recorder, TraceId id, uint32_t *depth)
 {
     size_t size;
     const TraceKey *key = interner_get(recorder->keys, id, &size);
-    const uint32_t depth = (uint32_t)((size - sizeof *key) / sizeof(SiteId));
+    *depth = (uint32_t)((size - sizeof *key) / sizeof(SiteId));
+    return key;
+}
+
+static void look_up_pending(Recorder *recorder)
+{
+    for (guint i = 0; i < recorder->pending->len; i++) {
+        const TraceId id = g_array_index(recorder->pending, TraceId, i);
+        if (g_array_index(recorder->traces, Trace, id).stack != NO_ID)
+            continue;
+        uint32_t depth;
+        const TraceKey *key = trace_key(recorder, id, &depth);
+        naming_expect(recorder->naming, key->sites, depth);
+    }
+    naming_look_up(recorder->naming);
+}
+
+static StackId name_trace(Recorder *recorder, TraceId id)
+{
+    uint32_t depth;
+    const TraceKey *key = trace_key(recorder, id, &depth);
     const Origin origin = {.process = tasks_name(recorder->tasks, key->process),
                            .thread = tasks_name(recorder->tasks, key->thread),
                            .state = key->state,
@@ -293,6 +380,7 @@ void recorder_discard(Recorder *recorder)
 
 double recorder_flush(Recorder *recorder)
 {
+    look_up_pending(recorder);
     double total = 0;
     for (guint i = 0; i < recorder->pending->len; i++) {
         const TraceId id = g_array_index(recorder->pending, TraceId, i);

@@ -70,6 +70,10 @@ const char *recorder_process_name(Recorder *recorder, int32_t pid);
 /* Unwinds a sample and counts it. */
 void recorder_sample(Recorder *recorder, const Sample *sample);
 
+/* The same, sooner, for a running thread of which only the address is known. */
+void recorder_sample_address(Recorder *recorder, int32_t pid, int32_t tid, bool in_kernel,
+                             uint64_t address, double weight);
+
 /* The same in two steps, for a weight that is known later, such as the length of a wait. */
 TraceId recorder_capture(Recorder *recorder, const Sample *sample);
 void recorder_count(Recorder *recorder, TraceId trace, double weight, double samples);

@@ -50,6 +50,7 @@ Sites *sites_new(BinaryStore *store)
     sites->module_keys = interner_new();
     sites->site_keys = interner_new();
     sites->texts = interner_new();
+    address_memo_init(&sites->known);
     add_site(sites, add_module(sites, (Module){.object = "[unknown]"}), 0);
     return sites;
 }
@@ -62,6 +63,7 @@ void sites_free(Sites *sites)
     interner_free(sites->module_keys);
     interner_free(sites->site_keys);
     interner_free(sites->texts);
+    address_memo_clear(&sites->known);
     g_free(sites);
 }
 
@@ -120,10 +122,8 @@ static SiteId locate(Sites *sites, const CodeMap *map, uint64_t address)
 
 SiteId sites_find_uncached(Sites *sites, CodeMap *map, uint64_t address)
 {
-    if (map->version == 0)
-        map->version = ++sites->latest_version;
     const SiteId site = locate(sites, map, address);
-    *sites_cache_slot(sites, address, map->version) = (CachedSite){address, map->version, site};
+    address_memo_add(&sites->known, address, map->version, site);
     return site;
 }
 

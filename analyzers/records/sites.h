@@ -2,6 +2,7 @@
  * wherever it was loaded. */
 #pragma once
 
+#include "analyzers/records/address_memo.h"
 #include "analyzers/records/code_map.h"
 #include "analyzers/records/proc_maps.h"
 #include "analyzers/unwind/unwinder.h"
@@ -28,16 +29,6 @@ typedef struct {
     bool addressed; /* `code.address` is valid */
 } Site;
 
-enum {
-    SITE_CACHE_BITS = 14
-};
-
-typedef struct {
-    uint64_t address;
-    uint32_t version;
-    SiteId site;
-} CachedSite;
-
 typedef struct {
     BinaryStore *store;
     const Architecture *architecture; /* NULL when stacks cannot be unwound */
@@ -51,7 +42,7 @@ typedef struct {
     Interner *site_keys;
     Interner *texts;
     uint32_t latest_version;
-    CachedSite cache[1 << SITE_CACHE_BITS];
+    AddressMemo known; /* sites, in the context of a map's version */
 } Sites;
 
 Sites *sites_new(BinaryStore *store);
@@ -65,19 +56,19 @@ Module *sites_kernel_module(Sites *sites, Binary *kernel, const char *object);
 
 SiteId sites_find_uncached(Sites *sites, CodeMap *map, uint64_t address);
 
-static inline CachedSite *sites_cache_slot(Sites *sites, uint64_t address, uint32_t version)
+/* A number, never 0, that stands for the map as it is now. */
+static inline uint32_t sites_map_version(Sites *sites, CodeMap *map)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-    return &sites->cache[(address + version) * golden_ratio >> (64 - SITE_CACHE_BITS)];
+    if (G_UNLIKELY(map->version == 0))
+        map->version = ++sites->latest_version;
+    return map->version;
 }
 
 /* Runs for every frame of every sample. */
 static inline SiteId sites_find(Sites *sites, CodeMap *map, uint64_t address)
 {
-    const CachedSite *cached = sites_cache_slot(sites, address, map->version);
-    if (G_LIKELY(cached->address == address && cached->version == map->version))
-        return cached->site;
-    return sites_find_uncached(sites, map, address);
+    const SiteId site = address_memo_find(&sites->known, address, sites_map_version(sites, map));
+    return G_LIKELY(site != NO_ID) ? site : sites_find_uncached(sites, map, address);
 }
 
 static inline Site *sites_get(const Sites *sites, SiteId id)

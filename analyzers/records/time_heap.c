@@ -30,6 +30,15 @@ void time_heap_advance(GArray *heap, uint64_t time)
     items[hole] = item;
 }
 
+uint64_t time_heap_turn_end(const GArray *heap)
+{
+    const Timed *items = &g_array_index(heap, Timed, 0);
+    if (heap->len == 1)
+        return UINT64_MAX;
+    const Timed *next = &items[1 + (heap->len > 2 && earlier(&items[2], &items[1]))];
+    return next->time - (next->rank < items[0].rank);
+}
+
 void time_heap_pop(GArray *heap)
 {
     g_array_remove_index_fast(heap, 0);

@@ -24,3 +24,6 @@ static inline void *time_heap_first(const GArray *heap, uint64_t horizon)
     const Timed *first = (const Timed *)heap->data;
     return heap->len > 0 && first->time <= horizon ? first->stream : NULL;
 }
+
+/* The latest time to which the first stream can advance and still be the first. */
+uint64_t time_heap_turn_end(const GArray *heap);

@@ -11,6 +11,8 @@
 #include <time.h>
 
 #define DELETED " (deleted)"
+/* Asking the system whether a file has changed takes longer than describing an address. */
+#define ADDRESSES_PER_CHECK 128
 
 struct BinaryStore {
     Locator locator;
@@ -132,7 +134,7 @@ static void open_file(Binary *binary, const BinaryRef *ref, const char *path)
         image = locator_binary(&store->locator, ref, path);
     if (image)
         binary->file =
-            object_file_new(image, text(store, "%s", path), &store->locator, store->texts);
+            object_file_new(image, text(store, "%s", path), &store->locator);
     binary->problem = image ? NULL : explain_absence(store, ref, path);
 }
 
@@ -258,7 +260,7 @@ bool binary_address_of_offset(Binary *binary, uint64_t file_offset, uint64_t *ad
     return binary->file && object_file_address_of_offset(binary->file, file_offset, address);
 }
 
-void binary_describe(Binary *binary, uint64_t address, GArray *places)
+static void describe(Binary *binary, uint64_t address, GArray *places)
 {
     const unsigned before = places->len;
     CodePlace place = code_place_named(binary->nameless, 0);
@@ -268,13 +270,29 @@ void binary_describe(Binary *binary, uint64_t address, GArray *places)
         if (function)
             place = code_place_named(function->name, offset);
     } else if (binary->jit) {
-        jit_map_refresh(binary->jit);
         jit_map_find(binary->jit, address, &place);
-    } else if (readable_file(binary)) {
+    } else if (binary->file && !binary->overwritten) {
         object_file_describe(binary->file, address, places);
     }
     if (places->len == before)
         g_array_append_val(places, place);
+}
+
+void binary_describe_each(Binary *binary, const uint64_t *addresses, uint32_t count, GArray *places,
+                          uint32_t *ends)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % ADDRESSES_PER_CHECK == 0 && !readable_file(binary) && binary->jit)
+            jit_map_refresh(binary->jit);
+        describe(binary, addresses[i], places);
+        ends[i] = places->len;
+    }
+}
+
+void binary_describe(Binary *binary, uint64_t address, GArray *places)
+{
+    uint32_t end;
+    binary_describe_each(binary, &address, 1, places, &end);
 }
 
 Elf *binary_elf(Binary *binary)

@@ -63,6 +63,12 @@ bool binary_address_of_offset(Binary *binary, uint64_t file_offset, uint64_t *ad
  * no name gets its object's name in square brackets. Pass a caller's return address minus one. */
 void binary_describe(Binary *binary, uint64_t address, GArray *places);
 
+/* The same for many, soonest if they are in order. `ends` receives the length of `places` after
+ * each. Several threads may call this at once, each for a binary of its own, of which at most one
+ * is not a file. */
+void binary_describe_each(Binary *binary, const uint64_t *addresses, uint32_t count, GArray *places,
+                          uint32_t *ends);
+
 /* For the unwinder; each may be NULL. The last loads debug info, so try .eh_frame first. */
 Elf *binary_elf(Binary *binary);
 Dwarf_CFI *binary_eh_frame(Binary *binary);

@@ -1,9 +1,9 @@
 #include "analyzers/symbols/kallsyms.h"
 
+#include "analyzers/base/threads.h"
 #include "analyzers/symbols/kernel_table.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -101,13 +101,7 @@ Kallsyms *kallsyms_open(const char *path, GBytes *table)
         return kallsyms;
     }
 
-    /* The thread inherits a full mask, so that it takes no signal meant for the program. */
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    kallsyms->reader = g_thread_try_new("kallsyms", read_all, kallsyms, NULL);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    kallsyms->reader = thread_start(read_all, kallsyms);
     if (!kallsyms->reader)
         read_all(kallsyms);
     return kallsyms;

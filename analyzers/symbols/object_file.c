@@ -34,11 +34,11 @@ struct ObjectFile {
     FunctionTable *stubs;
 };
 
-ObjectFile *object_file_new(Image *image, const char *path, const Locator *locator,
-                            GStringChunk *texts)
+ObjectFile *object_file_new(Image *image, const char *path, const Locator *locator)
 {
     ObjectFile *file = g_new(ObjectFile, 1);
-    *file = (ObjectFile){.path = path, .locator = locator, .texts = texts, .image = image};
+    *file = (ObjectFile){.path = path, .locator = locator, .image = image};
+    file->texts = g_string_chunk_new(1 << 12);
     file->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++)
@@ -62,6 +62,7 @@ void object_file_free(ObjectFile *file)
     image_free(file->shared);
     image_free(file->separate);
     image_free(file->image);
+    g_string_chunk_free(file->texts);
     g_free(file);
 }
 

@@ -6,8 +6,7 @@
 typedef struct ObjectFile ObjectFile;
 
 /* Takes the image. The other arguments must outlive the result. */
-ObjectFile *object_file_new(Image *image, const char *path, const Locator *locator,
-                            GStringChunk *texts);
+ObjectFile *object_file_new(Image *image, const char *path, const Locator *locator);
 void object_file_free(ObjectFile *file);
 
 /* False once the file has been overwritten in place; nothing else may be asked then. */
