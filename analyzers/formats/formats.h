@@ -9,6 +9,7 @@ typedef struct {
     const char *event; /* which of several events; the default is the file's own, else its first */
     const char *symfs; /* a root under which the binaries of a perf.data are found */
     const char *maps;  /* a file of mappings that names raw addresses */
+    struct BinaryStore *binaries; /* not live, and of `symfs`: keeps them from file to file */
 } ReadOptions;
 
 /* `options` may be NULL. `path` is a file, gzipped or not, or "-" for standard input. An unknown or

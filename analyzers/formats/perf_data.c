@@ -223,8 +223,9 @@ static bool read_mapped(Reading *reading, Cursor file, GError **error)
                     "record it again");
 
     add_own_build_ids(&header);
-    g_autoptr(BinaryStore) store = binary_store_new(false, reading->options->symfs);
-    g_autoptr(Recorder) recorder = recorder_new(store, reading->profile);
+    const ReadOptions *options = reading->options;
+    g_autoptr(BinaryStore) own = options->binaries ? NULL : binary_store_new(false, options->symfs);
+    g_autoptr(Recorder) recorder = recorder_new(options->binaries ?: own, reading->profile);
     recorder_set_machine(recorder, recorded_architecture(&header), header.kernel_id);
     recorder_rename(recorder, 0, 0, "swapper");
     g_autoptr(PerfFeed) feed = perf_feed_new(header.decoder, recorder);

@@ -26,13 +26,22 @@ void address_memo_clear(AddressMemo *memo);
 /* For an address that it lacks. `context` is not 0. */
 void address_memo_add(AddressMemo *memo, uint64_t address, uint32_t context, uint32_t value);
 
+static inline uint32_t address_memo_hash(uint64_t address, uint32_t context)
+{
+    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)((address + ((uint64_t)context << 24)) * golden_ratio >> 45);
+}
+
+static inline void address_memo_prefetch(const AddressMemo *memo, uint64_t address, uint32_t context)
+{
+    __builtin_prefetch(&memo->slots[address_memo_hash(address, context) & memo->mask]);
+}
+
 /* The slot that holds the address, or the free one where it belongs. */
 static inline MemoSlot *address_memo_slot(const AddressMemo *memo, uint64_t address,
                                           uint32_t context)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-    const uint64_t hash = (address + ((uint64_t)context << 24)) * golden_ratio;
-    for (uint32_t index = (uint32_t)(hash >> 45);; index++) {
+    for (uint32_t index = address_memo_hash(address, context);; index++) {
         MemoSlot *slot = &memo->slots[index & memo->mask];
         if (G_LIKELY(slot->address == address && slot->context == context) || slot->context == 0)
             return slot;

@@ -213,7 +213,6 @@ static void decode_sample(const Event *event, Cursor *body, PerfRecord *record)
 {
     const struct perf_event_attr *attributes = &event->attributes;
     const uint64_t fields = attributes->sample_type;
-    const Cursor none = {0};
     PerfSample *sample = &record->sample;
     record->id = word_if(body, fields & PERF_SAMPLE_IDENTIFIER);
     sample->ip = word_if(body, fields & PERF_SAMPLE_IP);
@@ -223,7 +222,11 @@ static void decode_sample(const Event *event, Cursor *body, PerfRecord *record)
     word_if(body, fields & PERF_SAMPLE_ADDR);
     take_source(body, fields, record);
     sample->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : event->usual_period;
-    sample->counters = sample->chain = sample->branches = sample->registers = sample->stack = none;
+    sample->counters = (Cursor){0};
+    sample->chain = (Cursor){0};
+    sample->branches = (Cursor){0};
+    sample->registers = (Cursor){0};
+    sample->stack = (Cursor){0};
     sample->register_abi = 0;
     sample->stack_full = false;
     if (!(fields & SIZED_FIELDS))

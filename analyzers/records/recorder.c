@@ -9,6 +9,7 @@ enum {
     KIB = 1024,
     STACK_SIZE_CLASSES = 129,
     RECENT_THREADS = 256,
+    QUEUE_LENGTH = 64,
 };
 
 /* Interned as bytes. */
@@ -32,8 +33,15 @@ typedef struct {
     int32_t pid;
     int32_t tid;
     uint64_t era;
+    bool in_kernel;
     uint32_t context; /* counts settings from 1 */
 } RecentThread;
+
+typedef struct {
+    uint64_t address;
+    double weight;
+    const RecentThread *thread;
+} LoneSample;
 
 typedef struct {
     double weight; /* since the last flush */
@@ -60,6 +68,9 @@ struct Recorder {
     AddressMemo lone_traces;
     uint64_t era; /* moves on whenever a name or a mapping may change */
     RecentThread recent[RECENT_THREADS][2]; /* by tid, then in user mode or in the kernel */
+
+    LoneSample queue[QUEUE_LENGTH];
+    uint32_t queued;
 
     /* Of the sample in hand. */
     CodeMap *user;
@@ -118,9 +129,17 @@ const Architecture *recorder_architecture(const Recorder *recorder)
     return recorder->sites->architecture;
 }
 
+static void count_queue(Recorder *recorder);
+
+static void expect_change(Recorder *recorder)
+{
+    count_queue(recorder);
+    recorder->era++;
+}
+
 static Tasks *changing_tasks(Recorder *recorder)
 {
-    recorder->era++;
+    expect_change(recorder);
     return recorder->tasks;
 }
 
@@ -132,7 +151,7 @@ static CodeMap *process_map(Recorder *recorder, int32_t pid)
 void recorder_map(Recorder *recorder, int32_t pid, const Mapping *mapping)
 {
     if (pid == KERNEL_PID) {
-        recorder->era++;
+        expect_change(recorder);
         kernel_map_recorded(&recorder->kernel, recorder->sites, recorder->kernel_id, mapping);
     } else if (mapping->executable) {
         Module *module = sites_mapped_module(recorder->sites, pid, mapping);
@@ -305,30 +324,49 @@ G_GNUC_NO_INLINE static RecentThread look_up_thread(Recorder *recorder, int32_t 
     CodeMap *map = in_kernel ? &recorder->kernel : &thread->process->map;
     const Setting setting = {thread->process->name, thread->name,
                              sites_map_version(recorder->sites, map)};
-    return (RecentThread){pid, tid, recorder->era,
+    return (RecentThread){pid, tid, recorder->era, in_kernel,
                           1 + interner_add(recorder->settings, &setting, sizeof setting, NULL)};
 }
 
-G_GNUC_NO_INLINE static TraceId capture_address(Recorder *recorder, const RecentThread *thread,
-                                                bool in_kernel, uint64_t address)
+static TraceId trace_of_lone(Recorder *recorder, const LoneSample *lone)
 {
+    const RecentThread *thread = lone->thread;
+    TraceId trace = address_memo_find(&recorder->lone_traces, lone->address, thread->context);
+    if (G_LIKELY(trace != NO_ID))
+        return trace;
     Sample sample = {.pid = thread->pid, .tid = thread->tid};
-    *(in_kernel ? &sample.kernel : &sample.user) = (Chain){&address, 1};
-    const TraceId trace = recorder_capture(recorder, &sample);
-    address_memo_add(&recorder->lone_traces, address, thread->context, trace);
+    *(thread->in_kernel ? &sample.kernel : &sample.user) = (Chain){&lone->address, 1};
+    trace = recorder_capture(recorder, &sample);
+    address_memo_add(&recorder->lone_traces, lone->address, thread->context, trace);
     return trace;
+}
+
+/* Counting a lone address is mostly waiting for memory, twice. In a queue the waits overlap. */
+static void count_queue(Recorder *recorder)
+{
+    TraceId traces[QUEUE_LENGTH];
+    const uint32_t count = recorder->queued;
+    for (uint32_t i = 0; i < count; i++) {
+        traces[i] = trace_of_lone(recorder, &recorder->queue[i]);
+        __builtin_prefetch(&g_array_index(recorder->traces, Trace, traces[i]));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        recorder_count(recorder, traces[i], recorder->queue[i].weight, 1);
+    recorder->queued = 0;
 }
 
 void recorder_sample_address(Recorder *recorder, int32_t pid, int32_t tid, bool in_kernel,
                              uint64_t address, double weight)
 {
     RecentThread *thread = &recorder->recent[(uint32_t)tid % RECENT_THREADS][in_kernel];
-    if (G_UNLIKELY(thread->tid != tid || thread->pid != pid || thread->era != recorder->era))
+    if (G_UNLIKELY(thread->tid != tid || thread->pid != pid || thread->era != recorder->era)) {
+        count_queue(recorder);
         *thread = look_up_thread(recorder, pid, tid, in_kernel);
-    TraceId trace = address_memo_find(&recorder->lone_traces, address, thread->context);
-    if (G_UNLIKELY(trace == NO_ID))
-        trace = capture_address(recorder, thread, in_kernel, address);
-    recorder_count(recorder, trace, weight, 1);
+    }
+    address_memo_prefetch(&recorder->lone_traces, address, thread->context);
+    recorder->queue[recorder->queued++] = (LoneSample){address, weight, thread};
+    if (recorder->queued == QUEUE_LENGTH)
+        count_queue(recorder);
 }
 
 bool recorder_met_unmapped_code(const Recorder *recorder)
@@ -370,6 +408,7 @@ static StackId name_trace(Recorder *recorder, TraceId id)
 
 void recorder_discard(Recorder *recorder)
 {
+    recorder->queued = 0;
     for (guint i = 0; i < recorder->pending->len; i++) {
         const TraceId id = g_array_index(recorder->pending, TraceId, i);
         Trace *trace = &g_array_index(recorder->traces, Trace, id);
@@ -380,6 +419,7 @@ void recorder_discard(Recorder *recorder)
 
 double recorder_flush(Recorder *recorder)
 {
+    count_queue(recorder);
     look_up_pending(recorder);
     double total = 0;
     for (guint i = 0; i < recorder->pending->len; i++) {

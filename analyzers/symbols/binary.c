@@ -169,7 +169,10 @@ Binary *binary_store_kernel(BinaryStore *store, BuildId build_id)
         return binary;
     binary = add_binary(store, key, OBJECT_KERNEL, OBJECT_KERNEL);
     g_autofree char *list = locator_kallsyms(&store->locator, build_id);
-    if (list && !*id)
+    const bool running = g_strcmp0(list, RUNNING_KALLSYMS) == 0;
+    if (running && store->kernel_table && !kernel_table_is_valid(store->kernel_table))
+        g_clear_pointer(&store->kernel_table, g_bytes_unref);
+    if (running)
         binary->kernel = store->running_kernel = kallsyms_open(list, store->kernel_table);
     else if (list)
         binary->kernel = kallsyms_open(list, NULL);
@@ -184,7 +187,7 @@ Binary *binary_store_kernel(BinaryStore *store, BuildId build_id)
 
 void binary_store_use_kernel_table(BinaryStore *store, GBytes *table)
 {
-    if (!store->kernel_table && kernel_table_is_valid(table))
+    if (!store->kernel_table)
         store->kernel_table = g_bytes_ref(table);
 }
 

@@ -36,7 +36,7 @@ Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref);
 Binary *binary_store_kernel(BinaryStore *store, BuildId build_id);
 Binary *binary_store_jit(BinaryStore *store, int32_t pid); /* named by the process's perf map */
 
-/* A live store that had to list the running kernel's symbols makes a table of them, else NULL.
+/* A store that had to list the running kernel's symbols makes a table of them, else NULL.
  * A later one, in the same boot and with the same modules, starts sooner if it is given that table
  * first. It ignores one that is damaged. */
 GBytes *binary_store_make_kernel_table(BinaryStore *store);

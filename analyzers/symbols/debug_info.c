@@ -13,11 +13,22 @@ enum {
     DEEPEST = 1024,
 };
 
+/* What the copies of a function have in common. */
+typedef struct {
+    const char *name;
+    const char *defined_in;
+    bool transparent;
+} Origin;
+
 /* A function's own code, or one inlined copy of a function. */
 typedef struct {
     Dwarf_Die die;
     uint32_t caller; /* the scope that it was inlined into */
     GArray *inlined; /* of a function: the Ranges of the scopes within it; NULL until it is hit */
+    Origin *origin; /* NULL until it and the next three are read */
+    const char *call_file;
+    uint32_t call_line;
+    bool in_go;
 } Scope;
 
 typedef struct {
@@ -26,13 +37,6 @@ typedef struct {
     bool searched_bodies;
     GHashTable *symbols; /* a declaration's address in memory, to a function's symbol; or NULL */
 } Unit;
-
-/* What the copies of a function have in common. */
-typedef struct {
-    const char *name;
-    const char *defined_in;
-    bool transparent;
-} Origin;
 
 struct DebugInfo {
     DebugSections *sections;
@@ -112,7 +116,7 @@ static Scope *scope_at(const DebugInfo *info, uint32_t index)
 
 static bool add_scope(DebugInfo *info, Dwarf_Die *die, uint32_t caller, GArray *ranges)
 {
-    const Scope scope = {*die, caller, NULL};
+    const Scope scope = {.die = *die, .caller = caller};
     if (!dies_add_ranges(die, ranges, info->scopes->len))
         return false;
     g_array_append_val(info->scopes, scope);
@@ -283,30 +287,43 @@ static Origin *origin_of(DebugInfo *info, Dwarf_Die *instance)
     return origin;
 }
 
+static Scope *read_scope(DebugInfo *info, uint32_t index)
+{
+    Scope *scope = scope_at(info, index);
+    if (scope->origin)
+        return scope;
+    scope->origin = origin_of(info, &scope->die);
+    scope->in_go = dies_language(&info->dies, &scope->die) == DW_LANG_Go;
+    Dwarf_Attribute attribute;
+    scope->call_file = source_paths_of_attribute(
+        info->paths, dwarf_attr(&scope->die, DW_AT_call_file, &attribute));
+    scope->call_line = (uint32_t)dies_number(&scope->die, DW_AT_call_line);
+    return scope;
+}
+
 /* Fills in a place's file of definition and, if NULL, its name. */
-static void identify(DebugInfo *info, Unit *unit, const FunctionTable *functions, Dwarf_Die *die,
+static void identify(DebugInfo *info, Unit *unit, const FunctionTable *functions, Scope *scope,
                      CodePlace *place)
 {
-    Origin *origin = origin_of(info, die);
+    Origin *origin = scope->origin;
     if (!place->name && !origin->name)
-        origin->name = name_of(info, unit, functions, die);
+        origin->name = name_of(info, unit, functions, &scope->die);
     place->name = place->name ? place->name : origin->name;
     /* Go states the file for no function that it inlines, and its names are unique without. */
-    place->defined_in =
-        dies_language(&info->dies, die) == DW_LANG_Go ? place->file : origin->defined_in;
+    place->defined_in = scope->in_go ? place->file : origin->defined_in;
 }
 
 static bool find_unit(DebugInfo *info, uint64_t address, const char *symbol, Dwarf_Die *die)
 {
     if (info->incomplete)
         return false;
-    if (!info->index)
-        info->index = unit_index_new(info->image, info->sections);
-    if (info->shared) {
+    if (!info->index && info->shared) {
         debug_sections_need_tables(info->shared);
         debug_sections_need(info->shared, "info");
         debug_sections_need(info->shared, "line");
     }
+    if (!info->index)
+        info->index = unit_index_new(info->image, info->sections);
     /* Every program has a _start without debug info: that is no reason to read all units. */
     return unit_index_find(info->index, address, !symbol || strcmp(symbol, "_start") != 0, die);
 }
@@ -320,23 +337,21 @@ void debug_info_describe(DebugInfo *info, const FunctionTable *functions, uint64
     outer->file = source_paths_of_address(info->paths, &unit_die, address, &outer->line);
     Unit *unit = unit_of(info, &unit_die);
     for (uint32_t index = innermost_scope(info, unit, address); index != NO_SCOPE;) {
-        Scope scope = *scope_at(info, index);
+        Scope scope = *read_scope(info, index); /* a copy: naming may add scopes */
         index = scope.caller;
         if (index == NO_SCOPE) {
-            identify(info, unit, functions, &scope.die, outer);
+            identify(info, unit, functions, &scope, outer);
             break;
         }
         /* Compilers split a function and inline the part back into it: that is one frame. */
-        if (origin_of(info, &scope.die) == origin_of(info, &scope_at(info, index)->die))
+        if (scope.origin == read_scope(info, index)->origin)
             continue;
         CodePlace place = {NULL, "", outer->file, outer->line, outer->offset, true};
-        if (!origin_of(info, &scope.die)->transparent)
-            identify(info, unit, functions, &scope.die, &place);
+        if (!scope.origin->transparent)
+            identify(info, unit, functions, &scope, &place);
         if (place.name)
             g_array_append_val(inlined, place);
-        Dwarf_Attribute attribute;
-        outer->file = source_paths_of_attribute(
-            info->paths, dwarf_attr(&scope.die, DW_AT_call_file, &attribute));
-        outer->line = (uint32_t)dies_number(&scope.die, DW_AT_call_line);
+        outer->file = scope.call_file;
+        outer->line = scope.call_line;
     }
 }

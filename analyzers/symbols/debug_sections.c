@@ -1,13 +1,14 @@
 #include "analyzers/symbols/debug_sections.h"
 
+#include <isa-l/igzip_lib.h>
 #include <string.h>
 #include <zstd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
     COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
-    STEP = 1 << 15,
+    STEP = 1 << 17,
+    KEPT_BYTES = 1 << 20,
+    ZLIB_HEADER_BYTES = 2,
     LONGEST_UNIT_LENGTH = 12,
     HIGHEST_RATIO = 1 << 12, /* a header that claims more is damaged */
 };
@@ -24,45 +25,53 @@ typedef struct {
     size_t ready;
     bool broken;
     ZSTD_inBuffer input;
-    ZSTD_DStream *zstd; /* NULL for zlib */
-    z_stream zlib;
+    ZSTD_DStream *zstd; /* one of these two is NULL */
+    struct inflate_state *zlib;
 } Packed;
 
 struct DebugSections {
     const Image *image;
     GPtrArray *packed;
     Dwarf *dwarf;
+    const Elf_Data *info;
+    uint64_t kept_from; /* in `info` */
 };
 
 static void packed_free(void *data)
 {
     Packed *packed = data;
-    if (packed->zstd)
-        ZSTD_freeDStream(packed->zstd);
-    else
-        inflateEnd(&packed->zlib);
+    ZSTD_freeDStream(packed->zstd);
+    g_free(packed->zlib);
     g_free(packed->bytes);
     g_free(packed);
 }
 
+static bool unpack_zstd(Packed *packed, size_t end)
+{
+    ZSTD_outBuffer output = {packed->bytes, end, packed->ready};
+    const size_t status = ZSTD_decompressStream(packed->zstd, &output, &packed->input);
+    packed->ready = output.pos;
+    return !ZSTD_isError(status);
+}
+
+static bool unpack_zlib(Packed *packed, size_t end)
+{
+    struct inflate_state *state = packed->zlib;
+    state->next_in = (uint8_t *)packed->input.src + packed->input.pos;
+    state->avail_in = (uint32_t)MIN(packed->input.size - packed->input.pos, INT32_MAX);
+    state->next_out = packed->bytes + packed->ready;
+    state->avail_out = (uint32_t)MIN(end - packed->ready, INT32_MAX);
+    const int status = isal_inflate(state);
+    packed->input.pos = (size_t)(state->next_in - (const uint8_t *)packed->input.src);
+    packed->ready = (size_t)(state->next_out - packed->bytes);
+    return status == ISAL_DECOMP_OK;
+}
+
 static bool inflate_step(Packed *packed, size_t end)
 {
-    const size_t before = packed->ready;
-    if (packed->zstd) {
-        ZSTD_outBuffer output = {packed->bytes, end, packed->ready};
-        const size_t read_before = packed->input.pos;
-        const size_t status = ZSTD_decompressStream(packed->zstd, &output, &packed->input);
-        packed->ready = output.pos;
-        return !ZSTD_isError(status) && (packed->ready > before || packed->input.pos > read_before);
-    }
-    z_stream *stream = &packed->zlib;
-    stream->next_in = (const uint8_t *)packed->input.src + stream->total_in;
-    stream->avail_in = (uInt)MIN(packed->input.size - stream->total_in, UINT_MAX);
-    stream->next_out = packed->bytes + before;
-    stream->avail_out = (uInt)MIN(end - before, UINT_MAX);
-    const int status = inflate(stream, Z_NO_FLUSH);
-    packed->ready = stream->total_out;
-    return status == Z_OK;
+    const size_t before = packed->ready + packed->input.pos;
+    return (packed->zstd ? unpack_zstd : unpack_zlib)(packed, end) &&
+           packed->ready + packed->input.pos > before;
 }
 
 static void inflate_to(Packed *packed, uint64_t end)
@@ -89,11 +98,14 @@ static bool stand_in(DebugSections *sections, Elf_Scn *section, const char *name
                        .bytes = bytes,
                        .size = header.ch_size,
                        .input = {(const char *)data->d_buf + skipped, data->d_size - skipped, 0}};
-    if (header.ch_type == COMPRESSION_ZSTD)
+    if (header.ch_type == COMPRESSION_ZSTD) {
         packed->zstd = ZSTD_createDStream();
-    else /* the checksum, at the end, would come too late to be of use */
-        packed->broken =
-            inflateInit(&packed->zlib) != Z_OK || inflateValidate(&packed->zlib, 0) != Z_OK;
+    } else {
+        /* As a bare stream: the checksum, at the end, would come too late to be of use. */
+        packed->zlib = g_new(struct inflate_state, 1);
+        isal_inflate_init(packed->zlib);
+        packed->input.pos = MIN((size_t)ZLIB_HEADER_BYTES, packed->input.size);
+    }
     g_ptr_array_add(sections->packed, packed);
     /* Which of the two libdw asks for depends on its version. */
     Elf_Data *const views[] = {data, elf_rawdata(section, NULL)};
@@ -133,7 +145,7 @@ static void prepare(DebugSections *sections, Elf_Scn *section, GElf_Shdr *header
 
 DebugSections *debug_sections_open(Image *image)
 {
-    DebugSections *sections = g_new(DebugSections, 1);
+    DebugSections *sections = g_new0(DebugSections, 1);
     sections->image = image;
     sections->packed = g_ptr_array_new_with_free_func(packed_free);
     GElf_Shdr header;
@@ -141,6 +153,7 @@ DebugSections *debug_sections_open(Image *image)
     for (Elf_Scn *section = NULL; (section = image_next_section(image, section, &header, &name));)
         prepare(sections, section, &header, name);
     sections->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+    sections->info = image_debug_section(image, "info");
     if (!sections->dwarf)
         g_clear_pointer(&sections, debug_sections_free);
     return sections;
@@ -181,6 +194,14 @@ void debug_sections_need_tables(DebugSections *sections)
 {
     for (const char *const *name = TABLES; *name; name++)
         debug_sections_need(sections, *name);
+}
+
+void debug_sections_visit(DebugSections *sections, uint64_t offset)
+{
+    if (!sections->info || offset - sections->kept_from < KEPT_BYTES)
+        return;
+    image_give_back(sections->image, sections->info->d_buf, sections->info->d_size);
+    sections->kept_from = offset;
 }
 
 void debug_sections_need_unit(DebugSections *sections, const char *name, uint64_t offset)

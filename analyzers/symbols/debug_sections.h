@@ -21,5 +21,9 @@ void debug_sections_need(DebugSections *sections, const char *name);
 /* Everything but the units of "info" and "line" that debug_sections_need_unit is there for. */
 void debug_sections_need_tables(DebugSections *sections);
 
+/* Says that a unit of "info" is read next. The pages of those far from it are given back, to be
+ * read from the file again if need be. */
+void debug_sections_visit(DebugSections *sections, uint64_t offset);
+
 /* As far as the end of the unit that starts at an offset. */
 void debug_sections_need_unit(DebugSections *sections, const char *name, uint64_t offset);

@@ -5,6 +5,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 Image *image_from_bytes(GBytes *writable)
@@ -88,6 +89,19 @@ bool image_is_intact(const Image *image)
         return true;
     g_autoptr(Image) touched = image_open(image->path, false);
     return touched && build_id_matches(touched->build_id, image->build_id);
+}
+
+void image_give_back(const Image *image, const void *bytes, size_t size)
+{
+    size_t whole;
+    const uintptr_t file = (uintptr_t)g_bytes_get_data(image->bytes, &whole);
+    const uintptr_t start = (uintptr_t)bytes;
+    if (image->status.st_ino == 0 || start - file > whole || size > whole - (start - file))
+        return;
+    const size_t page = (size_t)getpagesize();
+    const size_t skipped = (page - start % page) % page;
+    if (size > skipped)
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }
 
 Elf_Scn *image_next_section(const Image *image, Elf_Scn *section, GElf_Shdr *header,

@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 /* False once a mapped file has been overwritten in place; reading it could then raise SIGBUS. */
 bool image_is_intact(const Image *image);
 
+/* Frees the memory behind bytes that were never changed, if they are part of a mapped file. */
+void image_give_back(const Image *image, const void *bytes, size_t size);
+
 /* The section after `section` (or the first, for NULL) that has contents; NULL after the last. */
 Elf_Scn *image_next_section(const Image *image, Elf_Scn *section, GElf_Shdr *header,
                             const char **name);

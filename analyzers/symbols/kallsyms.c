@@ -138,9 +138,17 @@ void kallsyms_free(Kallsyms *kallsyms)
 
 void kallsyms_anchor(Kallsyms *kallsyms, const char *symbol, uint64_t address)
 {
-    g_free(kallsyms->anchor);
-    kallsyms->anchor = address ? g_strdup(symbol) : NULL; /* a hidden address is recorded as 0 */
-    kallsyms->anchor_address = address;
+    g_clear_pointer(&kallsyms->anchor, g_free);
+    kallsyms->shift = 0;
+    if (address == 0) /* it was hidden from the recording */
+        return;
+    if (kallsyms->table && g_str_equal(symbol, KERNEL_TABLE_ANCHOR) &&
+        kernel_table_anchor(kallsyms->table) != 0) {
+        kallsyms->shift = address - kernel_table_anchor(kallsyms->table);
+    } else {
+        kallsyms->anchor = g_strdup(symbol);
+        kallsyms->anchor_address = address;
+    }
 }
 
 bool kallsyms_are_hidden(Kallsyms *kallsyms)
@@ -153,12 +161,12 @@ bool kallsyms_are_hidden(Kallsyms *kallsyms)
 
 const Function *kallsyms_find(Kallsyms *kallsyms, uint64_t address, uint64_t *offset)
 {
-    if (kallsyms->table && kernel_table_find(kallsyms->table, address, &kallsyms->found)) {
-        *offset = address - kallsyms->found.start;
-        return &kallsyms->found;
+    const Function *function = &kallsyms->found;
+    if (!kallsyms->table || kallsyms->anchor ||
+        !kernel_table_find(kallsyms->table, address - kallsyms->shift, &kallsyms->found)) {
+        finish_reading(kallsyms);
+        function = function_table_find(kallsyms->functions, address - kallsyms->shift);
     }
-    finish_reading(kallsyms);
-    const Function *function = function_table_find(kallsyms->functions, address - kallsyms->shift);
     if (!function || (kallsyms->shift != 0 && *function->origin))
         return NULL;
     *offset = address - kallsyms->shift - function->start;

@@ -4,12 +4,13 @@
 #include <string.h>
 #include <xxhash.h>
 
-#define FORMAT_VERSION 1 /* seeds the checksum */
+#define FORMAT_VERSION 2 /* seeds the checksum */
 
 /* A header, entries in order of address, then texts that each end in a NUL. */
 typedef struct {
     uint64_t checksum; /* of all that follows it */
     uint64_t count;
+    uint64_t anchor;
 } Header;
 
 typedef struct {
@@ -45,8 +46,11 @@ GBytes *kernel_table_make(const FunctionTable *functions)
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     g_autoptr(GString) texts = g_string_new(NULL);
     uint32_t origin = add_text(texts, "");
+    Header header = {0};
     for (guint i = 1; i < all->len; i++) {
         const Function *next = &g_array_index(all, Function, i);
+        if (g_str_equal(next[-1].name, KERNEL_TABLE_ANCHOR))
+            header.anchor = next[-1].start;
         const uint64_t start = next[-1].start;
         const Function *function =
             start < next->start ? function_table_find(functions, start) : NULL;
@@ -61,7 +65,8 @@ GBytes *kernel_table_make(const FunctionTable *functions)
     if (entries->len == 0)
         return NULL;
     GByteArray *table = g_byte_array_new();
-    g_byte_array_append(table, (const uint8_t *)&(Header){.count = entries->len}, sizeof(Header));
+    header.count = entries->len;
+    g_byte_array_append(table, (const uint8_t *)&header, sizeof header);
     g_byte_array_append(table, (const uint8_t *)entries->data, entries->len * (guint)sizeof(Entry));
     g_byte_array_append(table, (const uint8_t *)texts->str, (guint)texts->len);
     ((Header *)table->data)->checksum = checksum(table->data, table->len);
@@ -81,6 +86,11 @@ bool kernel_table_is_valid(GBytes *table)
         if (entries[i].name >= text_bytes || entries[i].origin >= text_bytes)
             return false;
     return true;
+}
+
+uint64_t kernel_table_anchor(GBytes *table)
+{
+    return ((const Header *)g_bytes_get_data(table, NULL))->anchor;
 }
 
 static int locate(const void *key, const void *element)

@@ -4,8 +4,14 @@
 
 #include "analyzers/symbols/functions.h"
 
+/* The symbol by which recordings say where the kernel lay. */
+#define KERNEL_TABLE_ANCHOR "_text"
+
 /* NULL where there are no functions. */
 GBytes *kernel_table_make(const FunctionTable *functions);
+
+/* The address of KERNEL_TABLE_ANCHOR in a valid table, or 0. */
+uint64_t kernel_table_anchor(GBytes *table);
 
 /* Whether bytes from a file are a whole table. The start must be aligned as by malloc. */
 bool kernel_table_is_valid(GBytes *table);

@@ -256,7 +256,7 @@ Image *locator_shared_debug_file(const Locator *locator, const Image *debug)
 char *locator_kallsyms(const Locator *locator, BuildId id)
 {
     if (id.size > 0 ? build_id_matches(id, build_id_of_running_kernel()) : locator->live)
-        return g_strdup("/proc/kallsyms");
+        return g_strdup(RUNNING_KALLSYMS);
     g_autoptr(GPtrArray) paths = new_paths();
     add_cached(locator, paths, id, "/kallsyms");
     for (unsigned i = 0; i < paths->len; i++)

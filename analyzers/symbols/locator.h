@@ -23,5 +23,7 @@ Image *locator_debug_file(const Locator *locator, const Image *binary, const cha
 /* The file into which dwz moved what several debug files share. */
 Image *locator_shared_debug_file(const Locator *locator, const Image *debug);
 
+#define RUNNING_KALLSYMS "/proc/kallsyms"
+
 /* The path of a list of that kernel's symbols, newly allocated, or NULL. */
 char *locator_kallsyms(const Locator *locator, BuildId id);

@@ -7,6 +7,8 @@ struct UnitIndex {
     GArray *offsets; /* Dwarf_Off of each unit's header */
     GArray *ranges;  /* of indices in `offsets` */
     bool complete;
+    uint32_t latest; /* the index of `latest_unit`, if that has an address */
+    Dwarf_Die latest_unit;
 };
 
 /* One unit's part of .debug_aranges: length, version, the unit's offset, the sizes of an address
@@ -40,7 +42,7 @@ UnitIndex *unit_index_new(const Image *image, DebugSections *sections)
 {
     UnitIndex *index = g_new(UnitIndex, 1);
     *index =
-        (UnitIndex){sections, g_array_new(FALSE, FALSE, sizeof(Dwarf_Off)), ranges_new(), false};
+        (UnitIndex){.sections = sections, .offsets = g_array_new(FALSE, FALSE, sizeof(Dwarf_Off)), .ranges = ranges_new()};
     debug_sections_need(sections, "aranges");
     const Elf_Data *data = image_debug_section(image, "aranges");
     for (size_t at = 0, size = 1; data && size > 0; at += size)
@@ -63,6 +65,7 @@ static Dwarf_Off read_unit(UnitIndex *index, Dwarf_Off offset, Dwarf_Die *unit)
 {
     debug_sections_need_tables(index->sections);
     debug_sections_need_unit(index->sections, "info", offset);
+    debug_sections_visit(index->sections, offset);
     Dwarf *dwarf = debug_sections_dwarf(index->sections);
     Dwarf_Off next = 0;
     size_t header = 0;
@@ -88,9 +91,18 @@ static void add_unlisted_units(UnitIndex *index)
 
 bool unit_index_find(UnitIndex *index, uint64_t address, bool thorough, Dwarf_Die *unit)
 {
-    if (!index->complete && (thorough || index->ranges->len == 0) &&
-        !ranges_find(index->ranges, address))
-        add_unlisted_units(index);
     const Range *range = ranges_find(index->ranges, address);
-    return range && read_unit(index, g_array_index(index->offsets, Dwarf_Off, range->value), unit);
+    if (!range && !index->complete && (thorough || index->ranges->len == 0)) {
+        add_unlisted_units(index);
+        range = ranges_find(index->ranges, address);
+    }
+    if (!range)
+        return false;
+    if (index->latest_unit.addr && index->latest == range->value)
+        *unit = index->latest_unit;
+    else if (!read_unit(index, g_array_index(index->offsets, Dwarf_Off, range->value), unit))
+        return false;
+    index->latest = range->value;
+    index->latest_unit = *unit;
+    return true;
 }

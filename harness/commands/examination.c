@@ -212,7 +212,7 @@ bool examine_once(const Examination *examination, WorkloadResult *result, GError
 Measurement *import_measurement(const char *path, const Workload *workload, const Options *options,
                                 GError **error)
 {
-    const ReadOptions reading = {options->sampling.event, options->symfs, options->maps};
+    const ReadOptions reading = {options->sampling.event, options->symfs, options->maps, NULL};
     g_autoptr(Profile) profile = formats_read_runs(path, &reading, error);
     return profile ? measurement_new(profile, workload, NULL) : NULL;
 }

@@ -5,6 +5,7 @@
 #include "analyzers/formats/pprof.h"
 #include "analyzers/formats/whole.h"
 #include "harness/report/html.h"
+#include "harness/show/loading.h"
 #include "harness/show/page.h"
 
 #include <errno.h>
@@ -134,9 +135,8 @@ static bool show(const Options *options, GError **error)
     ShowFormat format;
     if (!choose_format(options, &format, error) || !check_request(options, format, error))
         return false;
-    const ReadOptions reading = {options->sampling.event, options->symfs, options->maps};
     g_autoptr(GPtrArray) spaces = NULL;
-    g_autoptr(Profile) profile = formats_read_any(options->arguments[0], &reading, &spaces, error);
+    g_autoptr(Profile) profile = load_profile(options->arguments[0], options, &spaces, error);
     g_autoptr(Shown) shown = profile ? shown_new(options, profile, error) : NULL;
     if (!shown)
         return false;
