@@ -2,14 +2,16 @@
  * hash and to compare, and an allocation for each key, that took up to half of their time. */
 #include "analyzers/base/interner.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
     FIRST_SLOTS = 16,
     SMALLEST_BLOCK = 256,
-    LARGEST_BLOCK = 1 << 20,
+    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct {
@@ -18,9 +20,8 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    const Entry *entry; /* NULL in a free slot */
     uint32_t hash;
-    uint32_t id;
+    uint32_t number; /* the id plus one; 0 in a free slot */
 } Slot;
 
 struct Interner {
@@ -44,21 +45,37 @@ static size_t capacity(const Interner *interner)
     return (interner->mask + 1) / 4 * 3;
 }
 
+/* A large table otherwise spends much of its time on page faults. */
+static void *allocate(size_t size)
+{
+    void *bytes = NULL;
+    if (size < HUGE_PAGE || posix_memalign(&bytes, HUGE_PAGE, size) != 0)
+        return g_malloc(size);
+    madvise(bytes, size - size % HUGE_PAGE, MADV_HUGEPAGE);
+    return bytes;
+}
+
 static void resize(Interner *interner, size_t slot_count)
 {
     g_autofree Slot *old = interner->slots;
     const size_t old_count = old ? interner->mask + 1 : 0;
-    interner->slots = g_new0(Slot, slot_count);
+    interner->slots = memset(allocate(slot_count * sizeof(Slot)), 0, slot_count * sizeof(Slot));
     interner->mask = slot_count - 1;
     interner->entries = g_renew(const Entry *, interner->entries, capacity(interner));
     for (size_t i = 0; i < old_count; i++) {
-        if (!old[i].entry)
+        if (old[i].number == 0)
             continue;
         size_t index = old[i].hash & interner->mask;
-        while (interner->slots[index].entry)
+        while (interner->slots[index].number != 0)
             index = (index + 1) & interner->mask;
         interner->slots[index] = old[i];
     }
+}
+
+void interner_expect(Interner *interner, size_t count)
+{
+    if (count >= capacity(interner))
+        resize(interner, (size_t)1 << g_bit_storage(count / 3 * 4 + 4));
 }
 
 Interner *interner_new(void)
@@ -89,9 +106,12 @@ static inline Slot *slot_for(const Interner *interner, const void *bytes, size_t
 {
     for (size_t index = hash & interner->mask;; index = (index + 1) & interner->mask) {
         Slot *slot = &interner->slots[index];
-        const Entry *entry = slot->entry;
-        if (!entry || (slot->hash == hash && entry->size == size &&
-                       (size == 0 || memcmp(entry->bytes, bytes, size) == 0)))
+        if (slot->number == 0)
+            return slot;
+        if (slot->hash != hash)
+            continue;
+        const Entry *entry = interner->entries[slot->number - 1];
+        if (entry->size == size && (size == 0 || memcmp(entry->bytes, bytes, size) == 0))
             return slot;
     }
 }
@@ -100,9 +120,9 @@ static Entry *store(Interner *interner, const void *bytes, size_t size)
 {
     const size_t room = sizeof(Entry) + (size / sizeof(Entry) + 1) * sizeof(Entry);
     if (room > interner->spare_size) {
-        interner->block_size = CLAMP(2 * interner->block_size, SMALLEST_BLOCK, LARGEST_BLOCK);
+        interner->block_size = CLAMP(2 * interner->block_size, SMALLEST_BLOCK, HUGE_PAGE);
         interner->spare_size = MAX(interner->block_size, room);
-        interner->spare = g_malloc(interner->spare_size);
+        interner->spare = allocate(interner->spare_size);
         interner->blocks = g_slist_prepend(interner->blocks, interner->spare);
     }
     Entry *entry = (Entry *)interner->spare;
@@ -118,7 +138,7 @@ static Entry *store(Interner *interner, const void *bytes, size_t size)
 uint32_t interner_find(const Interner *interner, const void *bytes, size_t size)
 {
     const Slot *slot = slot_for(interner, bytes, size, hash_of(bytes, size));
-    return slot->entry ? slot->id : NO_ID;
+    return slot->number != 0 ? slot->number - 1 : NO_ID;
 }
 
 uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *added)
@@ -126,13 +146,13 @@ uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *
     const uint32_t hash = hash_of(bytes, size);
     Slot *slot = slot_for(interner, bytes, size, hash);
     if (added)
-        *added = !slot->entry;
-    if (slot->entry)
-        return slot->id;
+        *added = slot->number == 0;
+    if (slot->number != 0)
+        return slot->number - 1;
 
     const uint32_t id = interner->count++;
-    *slot = (Slot){store(interner, bytes, size), hash, id};
-    interner->entries[id] = slot->entry;
+    *slot = (Slot){hash, id + 1};
+    interner->entries[id] = store(interner, bytes, size);
     if (interner->count == capacity(interner))
         resize(interner, 2 * (interner->mask + 1));
     return id;

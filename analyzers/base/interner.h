@@ -16,6 +16,9 @@ Interner *interner_new(void);
 void interner_free(Interner *interner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interner, interner_free)
 
+/* Makes room for so many in all, which spares the growing. */
+void interner_expect(Interner *interner, size_t count);
+
 /* Copies new bytes. A struct used as a key must have no padding. `added` may be NULL. */
 uint32_t interner_add(Interner *interner, const void *bytes, size_t size, bool *added);
 

@@ -125,7 +125,7 @@ static bool read_costs(Reader *reader, const char *text)
     reader->callee = NO_ID;
     double cost;
     if (reader->function == NO_ID || reader->event == NO_ID || !take_positions(reader, &text) ||
-        !take_cost(reader, text, &cost))
+        !take_cost(reader, text, &cost) || (cost < 0 && reader->profile->exact))
         return false;
     if (cost == 0)
         return true;

@@ -165,35 +165,29 @@ static Lists acyclic_callers(const CallGraph *graph, const Lists *callers, const
 static const Edge *edge_at(const Edge *edges, uint32_t count, double fraction)
 {
     const double reach = fraction * edges[count - 1].reach;
-    uint32_t low = 0;
-    for (uint32_t high = count - 1; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (edges[middle].reach > reach)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return &edges[low];
+    for (uint32_t half; (half = count / 2) > 0; count -= half)
+        edges += edges[half - 1].reach > reach ? 0 : half;
+    return edges;
 }
 
-/* Extends the path outwards from `symbol`, into at most `budget` stacks. Where that is too few for
- * every caller, equal slices of the cost go to callers picked in proportion. */
-static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget)
+static double next_phase(Estimate *estimate, SymbolId symbol)
 {
-    uint32_t count = 0;
-    const Edge *calls = symbol == NO_ID ? NULL : list_at(&estimate->callers, symbol, &count);
-    if (count == 0 || depth == CALL_GRAPH_DEPTH) {
-        Origin origin = estimate->origin;
-        origin.truncated = count > 0;
-        profile_add_weight(estimate->profile,
-                           profile_add_stack(estimate->profile, origin, estimate->path, depth),
-                           cost, 0);
-        return;
-    }
+    double *phase = &estimate->phase[symbol];
+    const double step[] = {GOLDEN_STEP - 1, GOLDEN_STEP};
+    return *phase += step[*phase + GOLDEN_STEP < 1];
+}
+
+static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget);
+
+/* Where the budget is too small for every caller, equal slices of the cost go to callers picked in
+ * proportion. */
+static void divide(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget)
+{
+    uint32_t count;
+    const Edge *calls = list_at(&estimate->callers, symbol, &count);
     const bool sliced = budget < count;
     const uint32_t parts = sliced ? budget : count;
-    double *phase = &estimate->phase[symbol];
-    *phase += *phase + GOLDEN_STEP < 1 ? GOLDEN_STEP : GOLDEN_STEP - 1;
+    const double *phase = &estimate->phase[symbol];
     double given = 0;
     for (uint32_t i = 0; i < parts; i++) {
         const Edge *call = sliced ? edge_at(calls, count, (i + *phase) / parts) : &calls[i];
@@ -206,6 +200,29 @@ static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double co
         climb(estimate, call->from, depth + 1, part,
               1 + (uint32_t)((budget - parts) * (part / cost)));
     }
+}
+
+/* Extends the path outwards from `symbol`, into at most `budget` stacks. */
+static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget)
+{
+    uint32_t count = 0;
+    while (symbol != NO_ID) {
+        const Edge *calls = list_at(&estimate->callers, symbol, &count);
+        if (count == 0 || depth == CALL_GRAPH_DEPTH)
+            break;
+        const double phase = count > 1 ? next_phase(estimate, symbol) : 0;
+        if (count > 1 && budget > 1) {
+            divide(estimate, symbol, depth, cost, budget);
+            return;
+        }
+        const Edge *call = edge_at(calls, count, phase);
+        estimate->path[depth++] = call->frame;
+        symbol = call->from;
+    }
+    Origin origin = estimate->origin;
+    origin.truncated = count > 0;
+    profile_add_weight(estimate->profile,
+                       profile_add_stack(estimate->profile, origin, estimate->path, depth), cost, 0);
 }
 
 /* Lays a function's lines and its callers side by side over its self cost, so that both get exactly
@@ -262,6 +279,7 @@ void call_graph_finish(CallGraph *graph, Origin origin)
     g_auto(Lists) acyclic = acyclic_callers(graph, &callers, &callees);
     g_autofree double *phase = g_new0(double, symbols + 1);
     Estimate estimate = {graph->profile, origin, acyclic, phase, total / CALL_GRAPH_STACKS, {0}};
+    profile_expect(graph->profile, 0, graph->self->len + graph->calls->len);
     graph->profile->stacks_estimated |= graph->calls->len > 0;
     for (SymbolId id = 0; id < symbols; id++) {
         spread_self(&estimate, &self, &callers, id);

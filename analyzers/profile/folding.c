@@ -18,15 +18,22 @@ typedef struct {
     const char *object; /* its folded name */
 } Folding;
 
+/* GLib's patterns take text to be UTF-8. */
+static bool matches_whole(const char *pattern, const char *name, gssize length)
+{
+    g_autofree char *valid_pattern = g_utf8_make_valid(pattern, -1);
+    g_autofree char *valid_name = g_utf8_make_valid(name, length);
+    return g_pattern_match_simple(valid_pattern, valid_name);
+}
+
 bool name_matches(const char *pattern, const char *name)
 {
-    if (g_pattern_match_simple(pattern, name))
+    if (matches_whole(pattern, name, -1))
         return true;
     const char *parameters = strrchr(name, '(');
     for (; parameters && parameters > name;
          parameters = memrchr(name, '(', (size_t)(parameters - name))) {
-        g_autofree char *bare = g_strndup(name, (size_t)(parameters - name));
-        if (g_pattern_match_simple(pattern, bare))
+        if (matches_whole(pattern, name, parameters - name))
             return true;
     }
     return false;
@@ -162,6 +169,7 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
                        .spellings = spellings,
                        .focused = focused,
                        .frames = frames};
+    profile_expect(folding.table, profile_frame_count(profile), profile->stacks->len);
     spell_all(&folding);
     g_autofree SymbolId *symbols = no_ids_new(profile_symbol_count(names));
     folding.symbols = symbols;
@@ -175,7 +183,8 @@ Profile *folding_apply(const Profile *profile, const CostView *view, StackId *fo
         folded[id] = NO_ID;
         if (stack->last_cell == NO_ID || !is_in_view(&folding, stack))
             continue;
-        g_array_set_size(path, stack->depth);
+        if (path->len < stack->depth)
+            g_array_set_size(path, stack->depth);
         for (uint32_t level = 0; level < stack->depth; level++)
             g_array_index(path, FrameId, level) = fold_frame(&folding, stack->frames[level]);
         folded[id] = profile_add_stack(folding.table, *stack->origin,

@@ -42,7 +42,6 @@ Profile *profile_new(const char *event, const char *unit)
     profile->origins = interner_new();
     profile->stack_keys = interner_new();
     profile->frame_symbols = g_array_new(FALSE, FALSE, sizeof(SymbolId));
-    profile->key = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     profile_set_event(profile, event, unit);
     return profile;
 }
@@ -62,7 +61,7 @@ void profile_free(Profile *profile)
     interner_free(profile->origins);
     interner_free(profile->stack_keys);
     g_array_unref(profile->frame_symbols);
-    g_array_unref(profile->key);
+    g_free(profile->key);
     g_free(profile);
 }
 
@@ -96,26 +95,46 @@ FrameId profile_add_named_frame(Profile *profile, const char *name, const char *
     return profile_add_frame(profile, (Frame){.symbol = symbol});
 }
 
+void profile_expect(Profile *profile, size_t frames, size_t stacks)
+{
+    interner_expect(profile->frames, frames);
+    interner_expect(profile->stack_keys, stacks);
+}
+
+/* Leaves it in `latest`. */
+static void add_origin(Profile *profile, const Origin *given)
+{
+    const char *process = own_as(profile, given->process, &profile->latest.process);
+    const char *thread = own_as(profile, given->thread, &profile->latest.thread);
+    const Origin *latest = profile->latest.origin;
+    if (latest && latest->process == process && latest->thread == thread &&
+        latest->state == given->state && latest->truncated == given->truncated)
+        return;
+    const Origin origin = {process, thread, given->state, given->truncated};
+    profile->latest.origin_id = interner_add(profile->origins, &origin, sizeof origin, NULL);
+    profile->latest.origin = interner_get(profile->origins, profile->latest.origin_id, NULL);
+}
+
 StackId profile_add_stack(Profile *profile, Origin origin, const FrameId *frames, uint32_t depth)
 {
     if (depth == 0) {
         const FrameId unknown = profile_add_named_frame(profile, SYMBOL_UNKNOWN, NULL);
         return profile_add_stack(profile, origin, &unknown, 1);
     }
-    origin.process = own_as(profile, origin.process, &profile->latest.process);
-    origin.thread = own_as(profile, origin.thread, &profile->latest.thread);
-    const uint32_t origin_id = interner_add(profile->origins, &origin, sizeof origin, NULL);
-
-    g_array_set_size(profile->key, 0);
-    g_array_append_vals(profile->key, frames, depth);
-    g_array_append_val(profile->key, origin_id);
+    add_origin(profile, &origin);
+    if (depth >= profile->key_room) {
+        profile->key_room = 2 * (size_t)depth;
+        profile->key = g_renew(uint32_t, profile->key, profile->key_room);
+    }
+    memcpy(profile->key, frames, depth * sizeof *frames);
+    profile->key[depth] = profile->latest.origin_id;
     bool added;
-    const StackId id = interner_add(profile->stack_keys, profile->key->data,
-                                    profile->key->len * sizeof(uint32_t), &added);
+    const StackId id =
+        interner_add(profile->stack_keys, profile->key, (depth + 1) * sizeof(uint32_t), &added);
     if (added) {
         const Stack stack = {.frames = interner_get(profile->stack_keys, id, NULL),
                              .depth = depth,
-                             .origin = interner_get(profile->origins, origin_id, NULL),
+                             .origin = profile->latest.origin,
                              .last_cell = NO_ID};
         g_array_append_val(profile->stacks, stack);
     }
@@ -244,11 +263,6 @@ const Symbol *profile_symbol(const Profile *profile, SymbolId id)
 const Frame *profile_frame(const Profile *profile, FrameId id)
 {
     return interner_get(profile->frames, id, NULL);
-}
-
-const Stack *profile_stack(const Profile *profile, StackId id)
-{
-    return &g_array_index(profile->stacks, Stack, id);
 }
 
 Run *profile_run(const Profile *profile, uint32_t index)

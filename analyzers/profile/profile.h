@@ -118,13 +118,16 @@ typedef struct {
     Interner *origins;
     Interner *stack_keys;
     GArray *frame_symbols; /* SymbolId by FrameId, for walks over every stack */
-    GArray *key;
+    uint32_t *key;
+    size_t key_room;
     struct {
         const char *object;
         const char *file;
         const char *process;
         const char *thread;
-    } latest; /* in `texts` */
+        const Origin *origin;
+        uint32_t origin_id;
+    } latest; /* the profile's own copies */
 } Profile;
 
 /* Starts with no run. */
@@ -146,6 +149,9 @@ SymbolId profile_add_symbol(Profile *profile, const char *name, const char *obje
 FrameId profile_add_frame(Profile *profile, Frame frame);
 /* `frames` is leaf first. An empty stack becomes SYMBOL_UNKNOWN. */
 StackId profile_add_stack(Profile *profile, Origin origin, const FrameId *frames, uint32_t depth);
+
+/* Says roughly how many frames and stacks there will be in all, so that they are added sooner. */
+void profile_expect(Profile *profile, size_t frames, size_t stacks);
 
 /* The frame of a function of which only the name, and perhaps the object, is known. */
 FrameId profile_add_named_frame(Profile *profile, const char *name, const char *object);
@@ -173,8 +179,12 @@ uint32_t profile_symbol_count(const Profile *profile);
 uint32_t profile_frame_count(const Profile *profile);
 const Symbol *profile_symbol(const Profile *profile, SymbolId id);
 const Frame *profile_frame(const Profile *profile, FrameId id);
-const Stack *profile_stack(const Profile *profile, StackId id);
 Run *profile_run(const Profile *profile, uint32_t index);
+
+static inline const Stack *profile_stack(const Profile *profile, StackId id)
+{
+    return &g_array_index(profile->stacks, Stack, id);
+}
 
 /* The symbol `level` frames above a stack's leaf. */
 static inline SymbolId profile_stack_symbol(const Profile *profile, const Stack *stack,
