@@ -20,7 +20,8 @@ struct Servers {
     GArray *all; /* Server */
     uint32_t rounds;
     uint32_t busy_rounds[SIDE_COUNT];
-    double used_ns[SIDE_COUNT]; /* in those rounds */
+    uint32_t lone_rounds[SIDE_COUNT]; /* in which the other side was all but idle */
+    double used_ns[SIDE_COUNT];
 };
 
 static bool is_descendant(int32_t pid)
@@ -106,17 +107,26 @@ void servers_count_round(Servers *servers)
     for (Side side = 0; side < SIDE_COUNT; side++) {
         servers->used_ns[side] += used[side];
         servers->busy_rounds[side] += used[side] > 0;
+        const double other = used[side == SIDE_BASE ? SIDE_NEW : SIDE_BASE];
+        servers->lone_rounds[side] += other < IDLE_PART * used[side];
     }
+}
+
+/* By rounds and not by sums, which one disturbed run could tip. */
+static bool worked_alone(const Servers *servers, Side side)
+{
+    return servers->busy_rounds[side] == servers->rounds &&
+           2 * servers->lone_rounds[side] > servers->rounds;
+}
+
+static bool got_faster(const Servers *servers, const Change *wall)
+{
+    return servers->busy_rounds[SIDE_NEW] == servers->rounds && wall->high < 0 &&
+           wall->base - wall->new_value > servers->used_ns[SIDE_BASE] / servers->rounds / 2;
 }
 
 bool servers_were_shared(const Servers *servers, const Change *wall)
 {
-    const double *used = servers->used_ns;
-    const Side busy = used[SIDE_BASE] > used[SIDE_NEW] ? SIDE_BASE : SIDE_NEW;
-    if (servers->busy_rounds[busy] < servers->rounds ||
-        fmin(used[SIDE_BASE], used[SIDE_NEW]) >= IDLE_PART * used[busy])
-        return false;
-    const bool got_faster = busy == SIDE_BASE && wall->high < 0 &&
-                            wall->base - wall->new_value > used[busy] / servers->rounds / 2;
-    return !got_faster;
+    return worked_alone(servers, SIDE_NEW) ||
+           (worked_alone(servers, SIDE_BASE) && !got_faster(servers, wall));
 }
