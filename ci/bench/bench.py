@@ -10,7 +10,7 @@ from pathlib import Path
 import agreement
 import peers
 import wide
-from timing import BUILD, SCRATCH, Bench, Failed
+from timing import BUILD, SCRATCH, Bench, Failed, Skipped
 
 GROUPS: dict[str, tuple[list[str], Mapping[str, Callable[[Bench], peers.Rows]]]] = {
     "peers": (peers.HEADINGS, peers.ROWS),
@@ -51,6 +51,8 @@ def print_table(bench: Bench, group: str, patterns: list[str]) -> bool:
         try:
             for cells in rows[row](bench):
                 print_row(cells)
+        except Skipped as reason:
+            print(f"{group}/{row} is skipped: {reason}", file=sys.stderr)
         except Failed as failure:
             print(f"{group}/{row}: {failure}", file=sys.stderr)
             complete = False
@@ -61,7 +63,8 @@ def main() -> int:
     arguments = parse_arguments()
     bench = Bench(arguments.hotgate.resolve(), arguments.rounds)
     os.environ["DEBUGINFOD_URLS"] = ""  # or perf would spend time on the network
-    SCRATCH.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+    SCRATCH.mkdir(parents=True)
     complete = [print_table(bench, group, arguments.rows) for group in GROUPS]
     shutil.rmtree(SCRATCH)
     return 0 if all(complete) else 1

@@ -2,9 +2,11 @@
 import random
 import sys
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
-from timing import BUILD, SCRATCH, Command, job, output_of, run
+import formats
+from timing import BUILD, SCRATCH, Command, Skipped, job, output_of, run
 
 FOLDER = BUILD / "bench/inputs"
 PROGRAMS = Path(__file__).resolve().parent / "programs"
@@ -48,9 +50,11 @@ def repeated(sample: Command, path: Path) -> None:
             file.write(text)
 
 
-def with_stacks() -> Path:
-    options = ["--call-graph", "dwarf"]
-    return made("stacks.data", lambda path: run(perf_record(path, 2000, python("2s"), *options)))
+def with_stacks(samples: int = 4000) -> Path:
+    def make(path: Path) -> None:
+        run(perf_record(path, 2000, python(f"{samples / 2000}s"), "--call-graph", "dwarf"))
+
+    return made(f"stacks-{samples}.data", make)
 
 
 def script_text() -> Path:
@@ -88,6 +92,25 @@ def folded(stacks: int, symbols: int, depth: int, seed: int = 0) -> Path:
                 file.write(f"{stack} {chance.randrange(20, 30)}\n")
 
     return made(f"{stacks}-{symbols}-{depth}-{seed}.folded", make)
+
+
+def written_as(name: str, count: int) -> Path:
+    def make(path: Path) -> None:
+        stacks = [stack.split(";")[::-1] for stack in islice(tree_stacks(count, 8), count)]
+        path.write_text("\n".join(formats.WRITERS[name](stacks)) + "\n")
+
+    return made(f"{count}.{name}", make)
+
+
+def exported(hotgate: Path, source: Path) -> Path:
+    return made(f"{source.stem}.pprof", lambda path: run([hotgate, "show", source, "-o", path]))
+
+
+def rados(seconds: int) -> Command:
+    """Its library has several hundred MB of debug info."""
+    if not any(Path("/var/lib/dpkg/info").glob("librados2-dbg*.list")):
+        raise Skipped("it needs the package librados2-dbg")
+    return [sys.executable, PROGRAMS / "rados.py", seconds]
 
 
 def callgrind() -> Path:

@@ -83,7 +83,8 @@ def show_data(bench: Bench) -> Rows:
     ours, theirs = job(bench.show(path)), job(perf_report(path))
     times = bench.in_turn(ours, theirs)
     yield time_row("`show` of a perf.data, 1.3 million samples", times[0], "perf report", times[1])
-    yield size_row("Its peak memory", ours.peak_bytes(), "perf report", theirs.peak_bytes())
+    peaks = [each.time_and_peak()[1] for each in (ours, theirs)]
+    yield size_row("Its peak memory", peaks[0], "perf report", peaks[1])
 
 
 def diff_data(bench: Bench) -> Rows:

@@ -19,10 +19,19 @@ class Failed(Exception):
     pass
 
 
-def run(command: Command, output: Path | None = None, statuses: Sequence[int] = (0,)) -> None:
+class Skipped(Exception):
+    pass
+
+
+def run(
+    command: Command,
+    output: Path | None = None,
+    statuses: Sequence[int] = (0,),
+    source: Path | None = None,
+) -> None:
     words = [str(word) for word in command]
-    with open(output or "/dev/null", "wb") as file:
-        done = subprocess.run(words, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE)
+    with open(output or "/dev/null", "wb") as file, open(source or "/dev/null", "rb") as given:
+        done = subprocess.run(words, stdin=given, stdout=file, stderr=subprocess.PIPE)
     if done.returncode not in statuses:
         reason = done.stderr.decode(errors="replace")[-500:]
         raise Failed(f"{shlex.join(words)} ended with status {done.returncode}: {reason}")
@@ -46,13 +55,13 @@ class Job:
             run(command, statuses=self.statuses)
         return time.perf_counter() - start
 
-    def peak_bytes(self) -> float:
-        """Through time(1), since a child of this process would inherit its peak."""
-        peaks = []
-        for command in self.commands:
-            run(["time", "-qf%M", "-o", SCRATCH / "peak", *command], statuses=self.statuses)
-            peaks.append(1024 * float((SCRATCH / "peak").read_text()))
-        return max(peaks)
+    def time_and_peak(self) -> tuple[float, float]:
+        """Bytes through time(1), since a child of this process would inherit its peak."""
+        log = SCRATCH / "peaks"
+        log.write_text("")
+        watched: list[Command] = [["time", "-aqf%M", "-o", log, *each] for each in self.commands]
+        seconds = Job(watched, self.statuses)()
+        return seconds, 1024 * max(map(float, log.read_text().split()))
 
 
 def job(*commands: Command) -> Job:

@@ -14,7 +14,7 @@ static void *spin(void *rounds)
 
 __attribute__((noinline)) static long descend(long depth)
 {
-    long rounds = 200000000;
+    long rounds = 100000000;
     if (depth <= 0)
         return spin(&rounds) != NULL;
     volatile long below = descend(depth - 1);
