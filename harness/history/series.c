@@ -33,7 +33,7 @@ static void trend_free(void *data)
 static Trend *add_trend(Series *series, const char *name)
 {
     Trend *trend = g_new(Trend, 1);
-    *trend = (Trend){g_strdup(name), g_array_new(FALSE, TRUE, sizeof(Estimate))};
+    *trend = (Trend){.name = g_strdup(name), .costs = g_array_new(FALSE, TRUE, sizeof(Estimate))};
     g_ptr_array_add(series->trends, trend);
     if (name)
         g_hash_table_insert(series->by_name, trend->name, trend);
@@ -100,8 +100,10 @@ static void add_cost(Trend *trend, guint version, const CostVector *costs, doubl
     }
     if (!costs->table->exact && costs->samples > 0)
         cost.error = fmax(cost.error, sqrt(fabs(mean * costs->total) / costs->samples));
-    g_array_set_size(trend->costs, version + 1);
-    Estimate *sum = &g_array_index(trend->costs, Estimate, version);
+    if (trend->costs->len == 0)
+        trend->since = version;
+    g_array_set_size(trend->costs, version - trend->since + 1);
+    Estimate *sum = &g_array_index(trend->costs, Estimate, version - trend->since);
     *sum = (Estimate){sum->value + cost.value, hypot(sum->error, cost.error), cost.freedom};
 }
 
@@ -134,9 +136,9 @@ void series_add(Series *series, const Measurement *measurement, const char *comm
 Estimate trend_cost(const Trend *trend, guint version)
 {
     const Estimate none = {0, 0, KNOWN_FREEDOM};
-    if (version >= trend->costs->len)
+    if (version < trend->since || version - trend->since >= trend->costs->len)
         return none;
-    const Estimate cost = g_array_index(trend->costs, Estimate, version);
+    const Estimate cost = g_array_index(trend->costs, Estimate, version - trend->since);
     return cost.freedom > 0 ? cost : none;
 }
 
@@ -200,7 +202,8 @@ void series_find_shifts(const Series *series, const Trend *trend, const Policy *
         gauge.tolerance = fmax(gauge.tolerance, standing_total_drift(&stored));
     }
     guint first = 0;
-    for (guint to = 1; to < series->versions->len; to++) {
+    const guint end = MIN(series->versions->len, trend->since + trend->costs->len + 1);
+    for (guint to = MAX(trend->since, 1); to < end; to++) {
         if (!surely_grew(&gauge, to - 1, to, gauge.tolerance) &&
             !surely_grew(&gauge, to, to - 1, gauge.tolerance))
             continue;

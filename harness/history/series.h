@@ -16,7 +16,8 @@ typedef struct {
 /* One cost in every version. */
 typedef struct {
     char *name;    /* NULL for the total */
-    GArray *costs; /* Estimate; it ends with the last version that has the symbol */
+    guint since;   /* the first version that has the symbol */
+    GArray *costs; /* Estimate, from then to the last version that has it */
 } Trend;
 
 /* Versions of the same work on the same machine, oldest first. */

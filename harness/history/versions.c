@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_NAMED_UNREADABLE = 5
+    MOST_NAMED_UNREADABLE = 5,
+    VERSIONS_AT_ONCE = 100, /* whose texts are in memory together */
 };
 
 /* Its strings are borrowed from git's listing. */
@@ -109,6 +110,22 @@ static const char *read_version(Reading *reading, const Entry *entry, const char
     return whole ? text + size + 1 : text;
 }
 
+static bool read_versions(Reading *reading, const Repository *repository, const Entry *entries,
+                          guint count, GError **error)
+{
+    g_autoptr(GString) wanted = g_string_new(NULL);
+    for (guint i = 0; i < count; i++)
+        g_string_append_printf(wanted, "%s\n", entries[i].blob);
+    g_autoptr(GString) texts =
+        git_feed(repository->top, wanted, WORDS("cat-file", "--batch", "--buffer"), error);
+    if (!texts)
+        return false;
+    const char *at = texts->str;
+    for (guint i = 0; i < count; i++)
+        at = read_version(reading, &entries[i], at, texts->str + texts->len);
+    return true;
+}
+
 static void free_series(void *series)
 {
     series_free(series);
@@ -123,20 +140,14 @@ GPtrArray *versions_read(const Repository *repository, const char *name, bool in
     if (!fields)
         return NULL;
     g_autoptr(GArray) entries = entries_of(fields, folder);
-    g_autoptr(GString) wanted = g_string_new(NULL);
-    for (guint i = 0; i < entries->len; i++)
-        g_string_append_printf(wanted, "%s\n", g_array_index(entries, Entry, i).blob);
-    g_autoptr(GString) texts =
-        git_feed(repository->top, wanted, WORDS("cat-file", "--batch", "--buffer"), error);
-    if (!texts)
-        return NULL;
-
-    Reading reading = {inclusive, g_ptr_array_new_with_free_func(free_series), notes, 0};
-    const char *at = texts->str;
-    for (guint i = 0; i < entries->len; i++)
-        at = read_version(&reading, &g_array_index(entries, Entry, i), at, texts->str + texts->len);
+    g_autoptr(GPtrArray) series = g_ptr_array_new_with_free_func(free_series);
+    Reading reading = {inclusive, series, notes, 0};
+    for (guint first = 0; first < entries->len; first += VERSIONS_AT_ONCE)
+        if (!read_versions(&reading, repository, &g_array_index(entries, Entry, first),
+                           MIN(entries->len - first, (guint)VERSIONS_AT_ONCE), error))
+            return NULL;
     if (reading.unreadable > MOST_NAMED_UNREADABLE)
         notes_add(notes, "%u more versions are unreadable and skipped.",
                   reading.unreadable - MOST_NAMED_UNREADABLE);
-    return reading.series;
+    return g_steal_pointer(&series);
 }

@@ -24,8 +24,8 @@ static const struct {
     [STEP_BUILD] = {"build", offsetof(Workload, build), LANE_STEPS, .in_root = true},
     [STEP_SETUP] = {"setup", offsetof(Workload, setup), LANE_SETUP, .leaves_running = true},
     [STEP_PREPARE] = {"prepare", offsetof(Workload, prepare), LANE_STEPS, .leaves_running = true},
-    [STEP_COMMAND] = {"command", offsetof(Workload, command), LANE_COMMAND},
-    [STEP_TEARDOWN] = {"teardown", offsetof(Workload, teardown), LANE_STEPS},
+    [STEP_COMMAND] = {"command", offsetof(Workload, command), .lane = LANE_COMMAND},
+    [STEP_TEARDOWN] = {"teardown", offsetof(Workload, teardown), .lane = LANE_STEPS},
 };
 
 static Supervisor *supervisor_of(const Step *step)
