@@ -22,6 +22,15 @@ cp tests/fixtures/baselines/version-1.json "$out/documents/baseline.json"
 cp tests/fixtures/results/version-1.json "$out/documents/result.json"
 "$hotgate" diff <(echo 'main;f 300') <(printf 'main;f 900\nmain;g 90\n') --format json \
     >"$out/documents/difference.json" || [ $? -eq 1 ]
+scaled=$(<"$out/documents/scaled.json")
+cat >"$out/documents/growth.json" <<END
+{"format": "hotgate-result", "version": 1, "verdict": "regression", "notes": [], "workloads": [{
+"name": "w", "verdict": "regression", "status": "judged", "action": "none", "notes": [],
+"findings": [{"kind": "regression", "metric": "growth", "symbol": "f", "base": 1, "new": 2,
+"growth": {"low": 1.9, "high": 2.1, "size": 40, "projected_half_of_run_at": 90}, "via_places": []}],
+"comparison": {"verdict": "regression", "method": "interleaved", "notes": [], "symbols": []},
+"measurements": {"base": $scaled, "new": $scaled}}]}
+END
 
 link=(-shared -nostdlib -fPIC -fuse-ld=lld -e start '-Wl,-z,max-page-size=16,-z,norelro')
 small=$here/programs/small.cc

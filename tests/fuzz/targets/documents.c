@@ -1,5 +1,4 @@
 /* Workloads, baselines and results, and what is done with one that is accepted. */
-#include "harness/compare/compare.h"
 #include "harness/report/report.h"
 #include "harness/report/writers.h"
 #include "harness/suite/document.h"
@@ -73,16 +72,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
 static void use_baseline(const json_t *json)
 {
     g_autoptr(Measurement) measurement = measurement_from_json(json, NULL);
-    if (!measurement)
-        return;
-    fuzz_check_costs(measurement->running);
-    const Question question = {.base = measurement,
-                               .new_side = measurement,
-                               .policy = POLICY_UNSET,
-                               .alpha = FALSE_ALARM_RATE};
-    g_autoptr(Comparison) comparison = compare(&question, NULL);
-    g_assert(comparison->verdict != VERDICT_REGRESSION);
-    json_decref(measurement_to_json(measurement, NULL, BASELINE_LIMITS));
+    if (measurement)
+        fuzz_use_measurement(measurement);
 }
 
 static void use_result(const char *path)

@@ -29,8 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!image)
         return 0;
     const Locator locator = locator_make(false, NULL);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
-    ObjectFile *file = object_file_new(image, "/nonexistent/program", &locator, texts);
+    ObjectFile *file = object_file_new(image, "/nonexistent/program", &locator);
     describe_code(file, image);
     object_file_debug_frame(file);
     object_file_free(file);

@@ -11,9 +11,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     g_assert((profile == NULL) == (error != NULL));
     if (!profile)
         return 0;
-    g_autoptr(CostVector) costs = costs_from_profile(profile, &(CostView){0});
-    fuzz_check_costs(costs);
+    g_autoptr(Workload) workload = workload_new("input", NULL);
+    g_autoptr(Measurement) measurement = measurement_new(profile, workload, NULL);
+    fuzz_use_measurement(measurement);
     g_autoptr(GString) folded = g_string_new(NULL);
-    folded_write(costs, folded);
+    folded_write(measurement->running, folded);
     return 0;
 }
