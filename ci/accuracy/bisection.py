@@ -12,7 +12,7 @@ from pathlib import Path
 from accuracy import NEIGHBOURS, append, neighbours
 from cases import BUILD
 from table import print_table
-from trials import Settings, Trial, keep
+from trials import Settings, Trial, keep, shares
 
 COMMITS = 32
 OVERALL = 0.02
@@ -36,20 +36,6 @@ def commit(project: Path, subject: str) -> str:
     git(project, "add", "--all")
     git(project, "commit", "--allow-empty", "--no-verify", "-m", subject)
     return git(project, "rev-parse", "HEAD")
-
-
-def shares(settings: Settings) -> dict[str, float]:
-    """Each function's part of the run on this machine."""
-    with tempfile.TemporaryDirectory() as folder:
-        program = str(BUILD / "accuracy/plain-g/compute")
-        for words in (
-            ["record", "-o", "profile", "--runs", "20", *settings.options, "--", program],
-            ["show", "profile", "--format", "json"],
-        ):
-            command = [str(settings.hotgate), *words]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-    symbols = json.loads(done.stdout)["symbols"]
-    return {symbol["name"]: symbol["inclusive_share"] / 100 for symbol in symbols}
 
 
 def generate(project: Path, knob: str) -> str:
@@ -103,7 +89,7 @@ def main() -> None:
     add("--log", type=Path, default=BUILD / "accuracy/bisections.jsonl", help="appended to")
     arguments = parser.parse_args()
     settings = Settings(arguments.hotgate.resolve(), [], None, False)
-    share = {**shares(settings), "all": 1.0}
+    share = {**shares(settings, BUILD / "accuracy/plain-g/compute"), "all": 1.0}
     for _ in range(arguments.trials):
         for condition in arguments.conditions:
             function = "all" if arguments.uniform else random.choice(FUNCTIONS)

@@ -40,3 +40,11 @@ def finds_regression(base: list[float], new: list[float]) -> bool:
     freedom = variance**2 / (base_part**2 / (len(base) - 1) + new_part**2 / (len(new) - 1))
     t = (statistics.mean(new) - statistics.mean(base)) / math.sqrt(variance)
     return upper_tail(t, freedom) < SIGNIFICANCE
+
+
+def seconds_to_find(times: list[float], change: float, power: float) -> float:
+    """How long the test must time both sides to see a change, given the spread of these times."""
+    sigmas = sum(map(statistics.NormalDist().inv_cdf, (1 - SIGNIFICANCE, power)))
+    mean = statistics.mean(times)
+    runs = 2 * (sigmas * statistics.stdev(times) / (change * mean)) ** 2
+    return 2 * runs * mean

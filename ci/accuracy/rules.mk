@@ -12,7 +12,7 @@ rebuild_inlined := -DINLINE_MORE
 rebuild_shared := -Wl,-rpath,'$$ORIGIN'
 debug_g := -g
 
-.PHONY: accuracy accuracy-bisect accuracy-programs
+.PHONY: accuracy accuracy-bisect accuracy-programs bench-verdicts
 
 # Builds build/accuracy/REBUILD-DEBUG/PROGRAM. $(1): the rebuild; $(2): "g" or "nog".
 define accuracy_rule
@@ -51,3 +51,8 @@ accuracy:
 accuracy-bisect:
 	@$(MAKE) $(PARALLEL) all build/accuracy/plain-g/compute build/accuracy/neighbour
 	python3 -B ci/accuracy/bisection.py $(BISECT)
+
+bench-verdicts:
+	@ci/install-deps.sh build accuracy
+	@$(MAKE) $(PARALLEL) all $(addprefix build/accuracy/plain-g/,$(ACCURACY_PROGRAMS))
+	python3 -B ci/accuracy/soonest.py $(VERDICTS)

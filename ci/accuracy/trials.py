@@ -59,6 +59,19 @@ class Trial:
     kept: str | None = None
 
 
+def shares(settings: Settings, program: Path) -> dict[str, float]:
+    """Each function's part of the run on this machine."""
+    with tempfile.TemporaryDirectory() as folder:
+        for words in (
+            ["record", "-o", "profile", "--runs", "20", *settings.options, "--", str(program)],
+            ["show", "profile", "--format", "json"],
+        ):
+            command = [str(settings.hotgate), *words]
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    symbols = json.loads(done.stdout)["symbols"]
+    return {symbol["name"]: symbol["inclusive_share"] / 100 for symbol in symbols}
+
+
 def install(project: Path, command: Command) -> None:
     workload: dict[str, Any] = dict(WORKLOAD)
     if command.sizes:
