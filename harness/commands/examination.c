@@ -66,6 +66,7 @@ static Question latest_question(const Sitting *sitting)
     Question question = question_about(sitting->result, examination->workloads[SIDE_NEW],
                                        examination->options, sitting->alpha);
     question.paired = sitting->first == SIDE_BASE;
+    question.unspent = looks_unspent(&sitting->looks, sitting->result->seconds);
     return question;
 }
 

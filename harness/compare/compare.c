@@ -56,6 +56,17 @@ static double queued_share(const CostVector *costs)
     return run.wall_ns > 0 ? run.queued_ns / run.wall_ns : 0;
 }
 
+/* New runs shrink the error of both sides where they are paired, and else that of the new side. */
+static double sharpening(const Question *question, Method method)
+{
+    const double shrunk = question->unspent / (1 + question->unspent);
+    const double base_runs = question->base->running->runs;
+    const double new_part = method == METHOD_INTERLEAVED
+                                ? 1
+                                : base_runs / (base_runs + question->new_side->running->runs);
+    return 1 - sqrt(1 - shrunk * new_part);
+}
+
 static void settle_terms(Trial *trial)
 {
     const Question *question = trial->question;
@@ -65,6 +76,7 @@ static void settle_terms(Trial *trial)
         .policy = policy_settled(&question->policy, method == METHOD_EXACT),
         .alpha = SYMBOLS_PART * question->alpha,
         .machine_factor = 1,
+        .sharpening = sharpening(question, method),
         .whole_system = question->whole_system,
         .skip_kernel =
             question->base->sampling.kernel_visible != question->new_side->sampling.kernel_visible,
@@ -109,7 +121,7 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
         const WholeGrowth own =
             total_growth(trial, evidence, diagnosis->excused + diagnosis->swung);
         total = standing_of_whole(&own);
-        comparison->total_sensitivity = standing_whole_sensitivity(&trial->total);
+        comparison->total_sensitivity = standing_whole_sensitivity(&trial->terms, &trial->total);
     }
     diagnosis_find_causes(diagnosis, total == STANDING_GREW);
     weigh(trial, total);

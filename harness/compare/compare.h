@@ -18,7 +18,8 @@ typedef struct {
     bool focused;
     bool narrowed;
     bool whole_system;
-    bool interim; /* only the verdict and the regressions are wanted */
+    double unspent; /* how many times as long again the check would have gone on, given cause */
+    bool interim;   /* only the verdict and the regressions are wanted */
 } Question;
 
 /* What more runs could still change. */

@@ -13,6 +13,7 @@ typedef struct {
     double machine_factor; /* how much longer the reference work takes on the new side */
     double busier;         /* how much more of its time the new side spent waiting for a CPU */
     double crowded; /* the logarithm of how much slower the shared cache is there; 0 if it is not */
+    double sharpening; /* the part of each error that the unspent budget would have removed */
     bool whole_system; /* the kernel is what is being measured */
     bool skip_kernel;  /* only one side saw the kernel */
 } Terms;

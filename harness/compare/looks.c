@@ -69,3 +69,8 @@ bool looks_go_on(Looks *looks, Outlook outlook, double seconds)
     }
     return false;
 }
+
+double looks_unspent(const Looks *looks, double seconds)
+{
+    return looks->last || seconds <= 0 ? 0 : fdim(looks->seconds / seconds, 1);
+}

@@ -32,3 +32,6 @@ double looks_due(Looks *looks, uint32_t rounds, double seconds, double round_sec
 
 /* After a look: whether to go on. */
 bool looks_go_on(Looks *looks, Outlook outlook, double seconds);
+
+/* For Question.unspent. */
+double looks_unspent(const Looks *looks, double seconds);

@@ -97,6 +97,34 @@ static void discount_taken_over(const Flows *flows, PairId pair, Growth *growth)
         growth_discount(growth, fmin(taken, growth->raw.value), error);
 }
 
+/* The kernel's way into work that falls on whoever happens to come first: the fault of a page that
+ * is new, and the switch to a task that is ready. */
+static bool is_incidental(const Evidence *evidence, PairId pair)
+{
+    static const char *const entries[] = {"asm_exc_page_fault", "page_fault", "el0_da",
+                                          "__schedule", NULL};
+    return evidence_is_kernel(evidence, pair) &&
+           g_strv_contains(entries, evidence->pairing->pairs[pair].symbol->name);
+}
+
+/* Such work has been added only as far as the whole run has more of it. */
+static void discount_incidental(const Evidence *evidence, PairId pair, Growth *growth)
+{
+    for (PairId entry = 0; entry < evidence->pairing->count; entry++) {
+        if (evidence_is_kernel(evidence, pair) || !is_incidental(evidence, entry))
+            continue;
+        double beneath = 0;
+        for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);)
+            if (stack_walk_holds(&walk, (Target){entry, true}) &&
+                stack_walk_holds(&walk, (Target){pair, true}))
+                beneath += walk.side == evidence->to ? walk.weight : -walk.weight;
+        const Estimate overall = evidence_growth(evidence, entry, true).raw;
+        const double taken = beneath - fmax(overall.value, 0);
+        if (taken > FLOW_LEAST_PART * growth->raw.value)
+            growth_discount(growth, fmin(taken, growth->raw.value), fmin(overall.error, beneath));
+    }
+}
+
 static PairId discount_inclusive(const Flows *flows, PairId pair, Growth *growth)
 {
     const Evidence *evidence = flows->evidence;
@@ -105,6 +133,8 @@ static PairId discount_inclusive(const Flows *flows, PairId pair, Growth *growth
     Growth by_leaves = *growth;
     if (flows->rearranged && evidence_appeared(evidence, pair))
         discount_taken_over(flows, pair, &by_leaves);
+    else
+        discount_incidental(evidence, pair, &by_leaves);
 
     g_autoptr(GArray) callers = paths_lasting_callers(evidence, pair);
     g_autoptr(GArray) callees = paths_callees(evidence, pair, pair);

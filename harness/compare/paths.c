@@ -34,6 +34,14 @@ PairId stack_walk_pair(const StackWalk *walk, uint32_t level)
     return walk->evidence->pairing->of_frame[walk->side][walk->stack->frames[level]];
 }
 
+bool stack_walk_holds(const StackWalk *walk, Target target)
+{
+    for (uint32_t level = 0; level < (target.inclusive ? walk->stack->depth : 1); level++)
+        if (stack_walk_pair(walk, level) == target.pair)
+            return true;
+    return false;
+}
+
 const Frame *stack_walk_frame(const StackWalk *walk, uint32_t level)
 {
     return profile_frame(walk->evidence->pairing->costs[walk->side]->table,

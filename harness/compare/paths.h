@@ -30,6 +30,9 @@ bool stack_walk_next(StackWalk *walk);
 PairId stack_walk_pair(const StackWalk *walk, uint32_t level);
 const Frame *stack_walk_frame(const StackWalk *walk, uint32_t level);
 
+/* Whether the current stack counts toward this cost. */
+bool stack_walk_holds(const StackWalk *walk, Target target);
+
 /* Stands for the caller of every outermost frame. */
 PairId paths_root(const Evidence *evidence);
 

@@ -9,21 +9,13 @@
 /* How far a caller's exponent may fall short of a blow-up's, and the caller still be all of it. */
 static const double SAME_ORDER = 0.35;
 
-static bool is_on_stack(const StackWalk *walk, Target target)
-{
-    for (uint32_t level = 0; level < (target.inclusive ? walk->stack->depth : 1); level++)
-        if (stack_walk_pair(walk, level) == target.pair)
-            return true;
-    return false;
-}
-
 /* Whether, on the later side, most of the cost of `part` is also the cost of `whole`. */
 static bool is_within(const Evidence *evidence, Target part, Target whole)
 {
     double balance = 0;
     for (StackWalk walk = {.evidence = evidence}; stack_walk_next(&walk);)
-        if (walk.side == evidence->to && is_on_stack(&walk, part))
-            balance += is_on_stack(&walk, whole) ? walk.weight : -walk.weight;
+        if (walk.side == evidence->to && stack_walk_holds(&walk, part))
+            balance += stack_walk_holds(&walk, whole) ? walk.weight : -walk.weight;
     return balance > 0;
 }
 

@@ -151,16 +151,20 @@ Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusiv
     return unproven(evidence->terms.method == METHOD_SHARES ? growth->raw : best, threshold, drift);
 }
 
-static double sensitivity(Estimate estimate, double threshold, double drift, double alpha)
+/* A check that stopped early would not have, had there been such growth. */
+static double sensitivity(const Terms *terms, Estimate estimate, double threshold, double drift,
+                          double alpha)
 {
-    estimate.value = 0;
+    const double left = 1 - terms->sharpening;
+    estimate = (Estimate){0, estimate.error * left, estimate.freedom / (left * left)};
     const double proven = drift + estimate_bound(estimate, 1 - alpha);
     return fmax(threshold, proven) + estimate_bound(estimate, POWER);
 }
 
 double standing_sensitivity(const Evidence *evidence, PairId pair, const Growth *growth)
 {
-    return sensitivity(growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw,
+    return sensitivity(&evidence->terms,
+                       growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw,
                        standing_threshold(evidence, pair, false, growth->before),
                        symbol_drift(evidence, pair, false, growth->before),
                        evidence_alpha(evidence, pair, false) / 2);
@@ -205,8 +209,8 @@ bool standing_is_alarming(const WholeGrowth *growth)
            estimate_p_above(growth->log_ratio, log1p(growth->drift)) < SUSPECT_P;
 }
 
-double standing_whole_sensitivity(const WholeGrowth *growth)
+double standing_whole_sensitivity(const Terms *terms, const WholeGrowth *growth)
 {
-    return expm1(sensitivity(growth->log_ratio, whole_threshold(growth), log1p(growth->drift),
-                             growth->alpha));
+    return expm1(sensitivity(terms, growth->log_ratio, whole_threshold(growth),
+                             log1p(growth->drift), growth->alpha));
 }

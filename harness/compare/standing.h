@@ -45,7 +45,7 @@ bool standing_is_bounded(const WholeGrowth *growth);
 /* Whether growth beyond that multiple is likelier than not, and some growth nearly sure. */
 bool standing_is_alarming(const WholeGrowth *growth);
 
-double standing_whole_sensitivity(const WholeGrowth *growth);
+double standing_whole_sensitivity(const Terms *terms, const WholeGrowth *growth);
 
 /* The relative change of a total that the method cannot tell from drift. */
 double standing_total_drift(const Terms *terms);

@@ -5,6 +5,8 @@
 
 #define REST "main:1;p 20, main:2;q 15, main:3;r 10, main:4;s 8, main:5;t 5, main:6;u 3, "
 
+#define FAULT "asm_exc_page_fault@[kernel];clear_page@[kernel]"
+
 typedef struct {
     const char *what;
     const char *base;
@@ -18,6 +20,12 @@ static const Scenario SCENARIOS[] = {
     {"nothing", REST "main;a 10", REST "main;a 10", "", NULL, NULL},
     {"one function", REST "main;a 10", REST "main;a 20", "a", NULL, "main"},
     {"two functions", REST "main;a 10, main;b 6", REST "main;a 25, main;b 14", "a, b", NULL, NULL},
+    {"page faults that fall on another function",
+     REST "main;clear 2, main;clear;" FAULT " 12, main;fill 10",
+     REST "main;clear 2, main;fill 10, main;fill;" FAULT " 12", "", "fill", NULL},
+    {"more page faults", REST "main;clear;" FAULT " 12, main;fill 10",
+     REST "main;clear;" FAULT " 12, main;fill 10, main;fill;" FAULT " 30", "clear_page", NULL,
+     NULL},
     {"a new function", REST "main;a 10", REST "main;a 10, main;a;fresh 4", "fresh", NULL, "a"},
     {"the function that is the run", "main;a 95, main;b 5", "main;a 160, main;b 5", "a", NULL,
      NULL},

@@ -77,6 +77,22 @@ static void test_a_blow_up_stops_at_once_and_a_close_call_does_not(void **state)
     assert_true(seconds > 29);
 }
 
+static void test_an_early_pass_would_have_caught_what_it_says(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    const Simulation simulation = {.random = random, .runs = FEWEST_ROUNDS, .noise = 0.03};
+    g_autoptr(Measurement) base = simulate(&simulation, PROGRAM);
+    g_autoptr(Measurement) after = simulate(&simulation, PROGRAM);
+    Question question = {base, after, POLICY_UNSET, FALSE_ALARM_RATE / 20, .paired = true};
+    g_autoptr(Comparison) as_it_stands = compare(&question, NULL);
+    question.unspent = 9;
+    g_autoptr(Comparison) projected = compare(&question, NULL);
+    assert_true(projected->symbol_sensitivity < as_it_stands->symbol_sensitivity / 2);
+    g_autofree char *grown = g_strdup_printf("main;a 45, main;b 20, main;c 13, " SMALL "%f",
+                                             4 + 100 * projected->symbol_sensitivity);
+    assert_in_range(count_verdicts(VERDICT_REGRESSION, 50, 0.03, grown), 43, 50);
+}
+
 static void test_the_looks_spend_alpha_exactly(void **state)
 {
     static const double rounds_seconds[] = {0.004, 0.3, 2.5, 40};
@@ -182,6 +198,7 @@ int main(void)
         cmocka_unit_test(test_false_alarms_stay_within_alpha_over_all_looks),
         cmocka_unit_test(test_the_rest_has_not_regressed_when_most_improves),
         cmocka_unit_test(test_a_blow_up_stops_at_once_and_a_close_call_does_not),
+        cmocka_unit_test(test_an_early_pass_would_have_caught_what_it_says),
         cmocka_unit_test(test_the_looks_spend_alpha_exactly),
         cmocka_unit_test(test_intervals_cover_the_truth),
         cmocka_unit_test(test_a_slower_machine_is_not_a_slower_program),
