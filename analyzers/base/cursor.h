@@ -96,7 +96,8 @@ static inline uint64_t cursor_leb(Cursor *cursor, bool is_signed)
         const uint8_t byte = cursor_u8(cursor);
         value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
         if (byte < 0x80)
-            return is_signed && byte & 0x40 && shift < 57 ? value | UINT64_MAX << (shift + 7) : value;
+            return is_signed && byte & 0x40 && shift < 57 ? value | UINT64_MAX << (shift + 7)
+                                                          : value;
     }
 }
 

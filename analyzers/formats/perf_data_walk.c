@@ -8,6 +8,7 @@
 
 #define UNPACK_STEP (256 * 1024)
 #define BATCH_BYTES (16 * 1024) /* they stay in the CPU's cache for the visitor */
+#define PREFETCH_BYTES 2048
 #define RELEASE_STEP (2 << 20)
 /* Copies of a stack that hardly changes pack far better than any text. */
 #define EXPANSION_LIMIT 5000
@@ -47,6 +48,7 @@ static size_t batch_size(Cursor bytes)
             !cursor_bytes(&rest, header.size))
             break;
         size += header.size;
+        __builtin_prefetch(rest.next + MIN(rest.left, PREFETCH_BYTES));
     }
     return size > 0 ? size : perf_record_header(bytes).size;
 }
@@ -60,7 +62,8 @@ static bool visit_unpacked(Walker *walker)
     g_byte_array_remove_range(unpacked, 0, (guint)size);
     for (Cursor records = cursor_over(g_bytes_get_data(block, NULL), size); records.left > 0;) {
         const struct perf_event_header header = perf_record_header(records);
-        walker->visit(walker->context, header.type, cursor_part(&records, batch_size(records)), block);
+        walker->visit(walker->context, header.type, cursor_part(&records, batch_size(records)),
+                      block);
     }
     return sound;
 }

@@ -177,11 +177,13 @@ static double next_phase(Estimate *estimate, SymbolId symbol)
     return *phase += step[*phase + GOLDEN_STEP < 1];
 }
 
-static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget);
+static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost,
+                  uint32_t budget);
 
 /* Where the budget is too small for every caller, equal slices of the cost go to callers picked in
  * proportion. */
-static void divide(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost, uint32_t budget)
+static void divide(Estimate *estimate, SymbolId symbol, uint32_t depth, double cost,
+                   uint32_t budget)
 {
     uint32_t count;
     const Edge *calls = list_at(&estimate->callers, symbol, &count);
@@ -222,7 +224,8 @@ static void climb(Estimate *estimate, SymbolId symbol, uint32_t depth, double co
     Origin origin = estimate->origin;
     origin.truncated = count > 0;
     profile_add_weight(estimate->profile,
-                       profile_add_stack(estimate->profile, origin, estimate->path, depth), cost, 0);
+                       profile_add_stack(estimate->profile, origin, estimate->path, depth), cost,
+                       0);
 }
 
 /* Lays a function's lines and its callers side by side over its self cost, so that both get exactly

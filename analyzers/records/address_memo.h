@@ -32,7 +32,8 @@ static inline uint32_t address_memo_hash(uint64_t address, uint32_t context)
     return (uint32_t)((address + ((uint64_t)context << 24)) * golden_ratio >> 45);
 }
 
-static inline void address_memo_prefetch(const AddressMemo *memo, uint64_t address, uint32_t context)
+static inline void address_memo_prefetch(const AddressMemo *memo, uint64_t address,
+                                         uint32_t context)
 {
     __builtin_prefetch(&memo->slots[address_memo_hash(address, context) & memo->mask]);
 }

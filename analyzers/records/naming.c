@@ -5,7 +5,7 @@
 #define NOTABLE_SHARE 0.05
 
 typedef struct {
-    uint32_t first;  /* in `frames`, where the site's are as a caller's */
+    uint32_t first; /* in `frames`, where the site's are as a caller's */
     uint32_t count;
     FrameId as_leaf; /* stands for the first of them where the site was sampled */
     bool expected;
@@ -29,7 +29,7 @@ struct Naming {
     double weight;
     GArray *expected; /* SiteId: announced and not yet looked up */
 
-    GArray *stack;  /* scratch: FrameId */
+    GArray *stack; /* scratch: FrameId */
 };
 
 Naming *naming_new(const Sites *sites, Profile *profile)
@@ -160,7 +160,8 @@ void naming_look_up(Naming *naming)
     for (guint i = 0; i < naming->expected->len; i++) {
         uint32_t count;
         const CodePlace *places = site_places_get(found, i, &count);
-        name_site(naming, &(Functions){spellings, named}, sites_get(naming->sites, ids[i]), places, count);
+        name_site(naming, &(Functions){spellings, named}, sites_get(naming->sites, ids[i]), places,
+                  count);
     }
     g_array_set_size(naming->expected, 0);
 }

@@ -11,8 +11,8 @@ PerfOrder *perf_order_new(PerfFeed *feed);
 void perf_order_free(PerfOrder *order);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfOrder, perf_order_free)
 
-/* One or more whole records, which are not copied. They lie in `block`, which is kept as long as need be, or where that is
- * NULL, in memory that outlives the order. */
+/* One or more whole records, which are not copied. They lie in `block`, which is kept as long as
+ * need be, or where that is NULL, in memory that outlives the order. */
 void perf_order_add(PerfOrder *order, Cursor records, GBytes *block);
 
 /* Feeds the records that no later round can precede. */

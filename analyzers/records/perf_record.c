@@ -13,7 +13,9 @@
      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 /* The fields of a sample, up to its stack, whose size varies. */
-#define SIZED_FIELDS (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define SIZED_FIELDS                                                                               \
+    (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK |       \
+     PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
 typedef struct {
     struct perf_event_attr attributes;
@@ -350,7 +352,8 @@ G_GNUC_NO_INLINE static bool decode_other_whole(const Event *event, Cursor body,
 }
 
 /* Flattened, so that the cursor stays in registers. */
-__attribute__((flatten)) bool perf_decode(const PerfDecoder *decoder, Cursor bytes, PerfRecord *record)
+__attribute__((flatten)) bool perf_decode(const PerfDecoder *decoder, Cursor bytes,
+                                          PerfRecord *record)
 {
     Cursor body = {bytes.next, bytes.left, bytes.failed};
     const Event *event = decode_header(decoder, &body, record);
@@ -376,7 +379,8 @@ uint64_t perf_decode_time(const PerfDecoder *decoder, Cursor bytes)
     return word_if(&bytes, event->attributes.sample_type & PERF_SAMPLE_TIME);
 }
 
-__attribute__((flatten)) size_t perf_decode_rising(const PerfDecoder *decoder, Cursor records, uint64_t *time)
+__attribute__((flatten)) size_t perf_decode_rising(const PerfDecoder *decoder, Cursor records,
+                                                   uint64_t *time)
 {
     const size_t size = records.left;
     uint64_t latest = *time;

@@ -1,15 +1,16 @@
 #include "analyzers/records/recorder.h"
 
 #include "analyzers/records/kernel_map.h"
+#include "analyzers/records/lone_samples.h"
 #include "analyzers/records/naming.h"
+#include "analyzers/records/site_places.h"
 #include "analyzers/records/tasks.h"
 
 enum {
     KERNEL_PID = -1,
     KIB = 1024,
     STACK_SIZE_CLASSES = 129,
-    RECENT_THREADS = 256,
-    QUEUE_LENGTH = 64,
+    LOOK_AHEAD_AFTER = 1 << 15, /* samples */
 };
 
 /* Interned as bytes. */
@@ -20,28 +21,6 @@ typedef struct {
     uint16_t truncated;
     SiteId sites[];
 } TraceKey;
-
-/* All that decides the trace of a lone address. Interned as bytes. */
-typedef struct {
-    NameId process;
-    NameId thread;
-    uint32_t map_version;
-} Setting;
-
-/* The setting of a thread that was sampled lately. */
-typedef struct {
-    int32_t pid;
-    int32_t tid;
-    uint64_t era;
-    bool in_kernel;
-    uint32_t context; /* counts settings from 1 */
-} RecentThread;
-
-typedef struct {
-    uint64_t address;
-    double weight;
-    const RecentThread *thread;
-} LoneSample;
 
 typedef struct {
     double weight; /* since the last flush */
@@ -64,13 +43,9 @@ struct Recorder {
     GArray *pending;                          /* TraceId: those counted since the last flush */
     uint64_t stack_needs[STACK_SIZE_CLASSES]; /* samples by the KiB that they needed */
 
-    Interner *settings;
-    AddressMemo lone_traces;
-    uint64_t era; /* moves on whenever a name or a mapping may change */
-    RecentThread recent[RECENT_THREADS][2]; /* by tid, then in user mode or in the kernel */
-
-    LoneSample queue[QUEUE_LENGTH];
-    uint32_t queued;
+    LoneSamples lone;
+    uint64_t plain_samples; /* that needed no unwinding */
+    SitePlaces *look_ahead; /* while it is at work, binaries cannot be read */
 
     /* Of the sample in hand. */
     CodeMap *user;
@@ -91,9 +66,7 @@ Recorder *recorder_new(BinaryStore *store, Profile *profile)
     recorder->keys = interner_new();
     recorder->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
     recorder->pending = g_array_new(FALSE, FALSE, sizeof(TraceId));
-    recorder->era = 1;
-    recorder->settings = interner_new();
-    address_memo_init(&recorder->lone_traces);
+    lone_samples_init(&recorder->lone);
     recorder->key = g_malloc(sizeof(TraceKey) + sizeof(SiteId) * 2 * STACK_DEPTH_LIMIT);
     recorder->unwound = g_new(Unwound, 1);
     return recorder;
@@ -103,6 +76,7 @@ void recorder_free(Recorder *recorder)
 {
     if (!recorder)
         return;
+    site_places_free(recorder->look_ahead);
     tasks_free(recorder->tasks);
     naming_free(recorder->naming);
     sites_free(recorder->sites);
@@ -110,8 +84,7 @@ void recorder_free(Recorder *recorder)
     interner_free(recorder->keys);
     g_array_unref(recorder->traces);
     g_array_unref(recorder->pending);
-    interner_free(recorder->settings);
-    address_memo_clear(&recorder->lone_traces);
+    lone_samples_clear(&recorder->lone);
     g_free(recorder->key);
     g_free(recorder->unwound);
     g_free(recorder);
@@ -129,12 +102,36 @@ const Architecture *recorder_architecture(const Recorder *recorder)
     return recorder->sites->architecture;
 }
 
-static void count_queue(Recorder *recorder);
+static void end_look_ahead(Recorder *recorder)
+{
+    g_clear_pointer(&recorder->look_ahead, site_places_free);
+}
+
+/* The first samples of a long recording meet most of the debug info that the rest will need. */
+static void note_plain_samples(Recorder *recorder, uint32_t count)
+{
+    const bool early = recorder->plain_samples < LOOK_AHEAD_AFTER;
+    recorder->plain_samples += count;
+    if (early && recorder->plain_samples >= LOOK_AHEAD_AFTER && !recorder->sites->live)
+        recorder->look_ahead = site_places_rehearse(recorder->sites);
+}
+
+static void count_queue(Recorder *recorder)
+{
+    LoneSamples *lone = &recorder->lone;
+    lone_samples_resolve(lone, recorder);
+    for (uint32_t i = 0; i < lone->queued; i++)
+        __builtin_prefetch(&g_array_index(recorder->traces, Trace, lone->queue[i].trace));
+    for (uint32_t i = 0; i < lone->queued; i++)
+        recorder_count(recorder, lone->queue[i].trace, lone->queue[i].weight, 1);
+    note_plain_samples(recorder, lone->queued);
+    lone->queued = 0;
+}
 
 static void expect_change(Recorder *recorder)
 {
     count_queue(recorder);
-    recorder->era++;
+    recorder->lone.era++;
 }
 
 static Tasks *changing_tasks(Recorder *recorder)
@@ -216,7 +213,8 @@ static void add_chain(Recorder *recorder, CodeMap *map, Chain chain, uint64_t le
     for (uint32_t level = 0; level < MIN(chain.depth, STACK_DEPTH_LIMIT); level++) {
         const uint64_t listed = cursor_u64(&addresses);
         const uint64_t address = depth == 0 && leaf ? leaf : listed - (level > 0);
-        const SiteId site = sites_find(recorder->sites, map, address);
+        const SiteId site = chain.depth > 1 ? sites_find(recorder->sites, map, address)
+                                            : sites_locate(recorder->sites, map, address);
         if (site != SITE_UNKNOWN || depth == 0 || sites[depth - 1] != SITE_UNKNOWN)
             sites[depth++] = site;
     }
@@ -250,6 +248,7 @@ static void count_stack_need(Recorder *recorder, const StackMemory *memory)
 
 static void add_unwound(Recorder *recorder, const Sample *sample)
 {
+    end_look_ahead(recorder);
     const Unwound *unwound = recorder->unwound;
     unwind(recorder->sites->architecture, sample->registers, &sample->memory,
            (CodeFinder){find_code, recorder}, recorder->unwound);
@@ -315,57 +314,22 @@ inline void recorder_count(Recorder *recorder, TraceId trace, double weight, dou
 void recorder_sample(Recorder *recorder, const Sample *sample)
 {
     recorder_count(recorder, recorder_capture(recorder, sample), sample->weight, 1);
-}
-
-G_GNUC_NO_INLINE static RecentThread look_up_thread(Recorder *recorder, int32_t pid, int32_t tid,
-                                                    bool in_kernel)
-{
-    Thread *thread = tasks_thread(recorder->tasks, pid, tid);
-    CodeMap *map = in_kernel ? &recorder->kernel : &thread->process->map;
-    const Setting setting = {thread->process->name, thread->name,
-                             sites_map_version(recorder->sites, map)};
-    return (RecentThread){pid, tid, recorder->era, in_kernel,
-                          1 + interner_add(recorder->settings, &setting, sizeof setting, NULL)};
-}
-
-static TraceId trace_of_lone(Recorder *recorder, const LoneSample *lone)
-{
-    const RecentThread *thread = lone->thread;
-    TraceId trace = address_memo_find(&recorder->lone_traces, lone->address, thread->context);
-    if (G_LIKELY(trace != NO_ID))
-        return trace;
-    Sample sample = {.pid = thread->pid, .tid = thread->tid};
-    *(thread->in_kernel ? &sample.kernel : &sample.user) = (Chain){&lone->address, 1};
-    trace = recorder_capture(recorder, &sample);
-    address_memo_add(&recorder->lone_traces, lone->address, thread->context, trace);
-    return trace;
-}
-
-/* Counting a lone address is mostly waiting for memory, twice. In a queue the waits overlap. */
-static void count_queue(Recorder *recorder)
-{
-    TraceId traces[QUEUE_LENGTH];
-    const uint32_t count = recorder->queued;
-    for (uint32_t i = 0; i < count; i++) {
-        traces[i] = trace_of_lone(recorder, &recorder->queue[i]);
-        __builtin_prefetch(&g_array_index(recorder->traces, Trace, traces[i]));
-    }
-    for (uint32_t i = 0; i < count; i++)
-        recorder_count(recorder, traces[i], recorder->queue[i].weight, 1);
-    recorder->queued = 0;
+    note_plain_samples(recorder, !sample->registers);
 }
 
 void recorder_sample_address(Recorder *recorder, int32_t pid, int32_t tid, bool in_kernel,
                              uint64_t address, double weight)
 {
-    RecentThread *thread = &recorder->recent[(uint32_t)tid % RECENT_THREADS][in_kernel];
-    if (G_UNLIKELY(thread->tid != tid || thread->pid != pid || thread->era != recorder->era)) {
+    LoneSamples *lone = &recorder->lone;
+    const LoneThread *place = lone_samples_place(lone, tid, in_kernel);
+    if (G_UNLIKELY(place->tid != tid || place->pid != pid || place->era != lone->era)) {
         count_queue(recorder);
-        *thread = look_up_thread(recorder, pid, tid, in_kernel);
+        Thread *thread = tasks_thread(recorder->tasks, pid, tid);
+        CodeMap *map = in_kernel ? &recorder->kernel : &thread->process->map;
+        lone_samples_seat(lone, thread, in_kernel, sites_map_version(recorder->sites, map));
     }
-    address_memo_prefetch(&recorder->lone_traces, address, thread->context);
-    recorder->queue[recorder->queued++] = (LoneSample){address, weight, thread};
-    if (recorder->queued == QUEUE_LENGTH)
+    lone_samples_add(lone, place, address, weight);
+    if (lone->queued == LONE_QUEUE_LENGTH)
         count_queue(recorder);
 }
 
@@ -408,7 +372,7 @@ static StackId name_trace(Recorder *recorder, TraceId id)
 
 void recorder_discard(Recorder *recorder)
 {
-    recorder->queued = 0;
+    recorder->lone.queued = 0;
     for (guint i = 0; i < recorder->pending->len; i++) {
         const TraceId id = g_array_index(recorder->pending, TraceId, i);
         Trace *trace = &g_array_index(recorder->traces, Trace, id);
@@ -420,6 +384,7 @@ void recorder_discard(Recorder *recorder)
 double recorder_flush(Recorder *recorder)
 {
     count_queue(recorder);
+    end_look_ahead(recorder);
     look_up_pending(recorder);
     double total = 0;
     for (guint i = 0; i < recorder->pending->len; i++) {

@@ -25,6 +25,8 @@ typedef struct {
 } Answer;
 
 struct SitePlaces {
+    Question *questions;
+    GThread *rehearsal;
     GArray *groups; /* those of files first, the largest leading */
     uint32_t file_count;
     Answer *answers; /* as those wanted */
@@ -57,7 +59,8 @@ static void answer_group(SitePlaces *all, uint32_t index)
         addresses[i] = group->questions[i].address;
     group->places = g_array_sized_new(FALSE, FALSE, sizeof(CodePlace), group->count);
     if (group->module->binary)
-        binary_describe_each(group->module->binary, addresses, group->count, group->places, ends + 1);
+        binary_describe_each(group->module->binary, addresses, group->count, group->places,
+                             ends + 1);
     for (uint32_t i = 0; i < group->count; i++)
         all->answers[group->questions[i].index] =
             (Answer){&g_array_index(group->places, CodePlace, ends[i]), ends[i + 1] - ends[i]};
@@ -71,9 +74,9 @@ static void run_job(void *context, uint32_t job)
         answer_group(all, i);
 }
 
-SitePlaces *site_places_new(const Sites *sites, const SiteId *wanted, uint32_t count)
+static SitePlaces *pose_questions(const Sites *sites, const SiteId *wanted, uint32_t count)
 {
-    g_autofree Question *questions = g_new(Question, count + 1);
+    Question *questions = g_new(Question, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         const Site *site = sites_get(sites, wanted[i]);
         questions[i] = (Question){site_address(site), site->module->index, i};
@@ -81,7 +84,9 @@ SitePlaces *site_places_new(const Sites *sites, const SiteId *wanted, uint32_t c
     qsort(questions, count, sizeof *questions, by_address);
 
     SitePlaces *all = g_new(SitePlaces, 1);
-    *all = (SitePlaces){g_array_new(FALSE, FALSE, sizeof(Group)), 0, g_new(Answer, count)};
+    *all = (SitePlaces){.questions = questions,
+                        .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
+                        .answers = g_new(Answer, count)};
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && questions[end].module == questions[first].module)
             end++;
@@ -91,19 +96,51 @@ SitePlaces *site_places_new(const Sites *sites, const SiteId *wanted, uint32_t c
         all->file_count += module->is_file;
     }
     g_array_sort(all->groups, largest_file_first);
+    return all;
+}
+
+static void *answer_side_by_side(void *context)
+{
+    SitePlaces *all = context;
+    threads_share(all->file_count + 1, run_job, all);
+    return NULL;
+}
+
+SitePlaces *site_places_new(const Sites *sites, const SiteId *wanted, uint32_t count)
+{
+    SitePlaces *all = pose_questions(sites, wanted, count);
     if (count >= SHARED_FROM)
-        threads_share(all->file_count + 1, run_job, all);
+        answer_side_by_side(all);
     else
         for (uint32_t i = 0; i < all->groups->len; i++)
             answer_group(all, i);
     return all;
 }
 
+SitePlaces *site_places_rehearse(const Sites *sites)
+{
+    g_autofree SiteId *wanted = g_new(SiteId, sites->all->len);
+    uint32_t count = 0;
+    for (SiteId id = 0; id < sites->all->len; id++)
+        if (sites_get(sites, id)->module->is_file)
+            wanted[count++] = id;
+    SitePlaces *all = pose_questions(sites, wanted, count);
+    all->rehearsal = thread_start(answer_side_by_side, all);
+    if (!all->rehearsal)
+        answer_side_by_side(all);
+    return all;
+}
+
 void site_places_free(SitePlaces *places)
 {
+    if (!places)
+        return;
+    if (places->rehearsal)
+        g_thread_join(places->rehearsal);
     for (guint i = 0; i < places->groups->len; i++)
         g_array_unref(g_array_index(places->groups, Group, i).places);
     g_array_unref(places->groups);
+    g_free(places->questions);
     g_free(places->answers);
     g_free(places);
 }

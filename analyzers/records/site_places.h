@@ -6,6 +6,12 @@
 typedef struct SitePlaces SitePlaces;
 
 SitePlaces *site_places_new(const Sites *sites, const SiteId *wanted, uint32_t count);
+
+/* Starts to describe, on another thread, the sites so far that lie in files, only so that their
+ * debug info is read. Until the result is freed, which waits for it, nothing else may read those
+ * files. */
+SitePlaces *site_places_rehearse(const Sites *sites);
+
 void site_places_free(SitePlaces *places);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SitePlaces, site_places_free)
 

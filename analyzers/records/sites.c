@@ -93,7 +93,7 @@ Module *sites_mapped_module(Sites *sites, int32_t pid, const Mapping *mapping)
                                  .pid = sites->live ? pid : 0};
     Binary *binary = binary_store_file(sites->store, &reference);
     /* Some compilers write their code through a file in memory. */
-    if (g_str_has_prefix(path, "/memfd:") && !binary_elf(binary))
+    if (g_str_has_prefix(path, "/memfd:") && !binary_has_file(binary))
         return NULL;
     bool added;
     const uint32_t id = interner_add(sites->texts, path, strlen(path), &added);
@@ -107,7 +107,7 @@ Module *sites_kernel_module(Sites *sites, Binary *kernel, const char *object)
     return add_module(sites, (Module){.binary = kernel, .object = object, .in_kernel = true});
 }
 
-static SiteId locate(Sites *sites, const CodeMap *map, uint64_t address)
+SiteId sites_locate(Sites *sites, const CodeMap *map, uint64_t address)
 {
     const Region *region = code_map_find(map, address);
     if (!region)
@@ -118,13 +118,6 @@ static SiteId locate(Sites *sites, const CodeMap *map, uint64_t address)
     }
     const uint64_t offset = extent_offset_of(&region->extent, address);
     return add_site(sites, region->module, region->module->binary ? offset : 0);
-}
-
-SiteId sites_find_uncached(Sites *sites, CodeMap *map, uint64_t address)
-{
-    const SiteId site = locate(sites, map, address);
-    address_memo_add(&sites->known, address, map->version, site);
-    return site;
 }
 
 Code *sites_find_code(Sites *sites, CodeMap *map, uint64_t address)

@@ -54,7 +54,8 @@ Module *sites_mapped_module(Sites *sites, int32_t pid, const Mapping *mapping);
 /* A part of the kernel. Either may be NULL, as in Module. */
 Module *sites_kernel_module(Sites *sites, Binary *kernel, const char *object);
 
-SiteId sites_find_uncached(Sites *sites, CodeMap *map, uint64_t address);
+/* As sites_find, for an address that is not worth remembering. */
+SiteId sites_locate(Sites *sites, const CodeMap *map, uint64_t address);
 
 /* A number, never 0, that stands for the map as it is now. */
 static inline uint32_t sites_map_version(Sites *sites, CodeMap *map)
@@ -67,8 +68,12 @@ static inline uint32_t sites_map_version(Sites *sites, CodeMap *map)
 /* Runs for every frame of every sample. */
 static inline SiteId sites_find(Sites *sites, CodeMap *map, uint64_t address)
 {
-    const SiteId site = address_memo_find(&sites->known, address, sites_map_version(sites, map));
-    return G_LIKELY(site != NO_ID) ? site : sites_find_uncached(sites, map, address);
+    SiteId site = address_memo_find(&sites->known, address, sites_map_version(sites, map));
+    if (G_UNLIKELY(site == NO_ID)) {
+        site = sites_locate(sites, map, address);
+        address_memo_add(&sites->known, address, map->version, site);
+    }
+    return site;
 }
 
 static inline Site *sites_get(const Sites *sites, SiteId id)

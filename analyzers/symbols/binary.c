@@ -35,7 +35,7 @@ struct Binary {
     ObjectFile *file;
     Kallsyms *kernel;
     JitMap *jit;
-    bool overwritten;
+    _Atomic bool overwritten;
 };
 
 static const char *G_GNUC_PRINTF(2, 3) text(BinaryStore *store, const char *format, ...)
@@ -133,8 +133,7 @@ static void open_file(Binary *binary, const BinaryRef *ref, const char *path)
     else if (path[0] != '[')
         image = locator_binary(&store->locator, ref, path);
     if (image)
-        binary->file =
-            object_file_new(image, text(store, "%s", path), &store->locator);
+        binary->file = object_file_new(image, text(store, "%s", path), &store->locator);
     binary->problem = image ? NULL : explain_absence(store, ref, path);
 }
 
@@ -216,6 +215,11 @@ void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address)
 {
     if (kernel->kernel)
         kallsyms_anchor(kernel->kernel, symbol, address);
+}
+
+bool binary_has_file(const Binary *binary)
+{
+    return binary->file != NULL;
 }
 
 const char *binary_path(const Binary *binary)

@@ -46,6 +46,9 @@ void binary_store_use_kernel_table(BinaryStore *store, GBytes *table);
  * kernel. Call it before anything is described. */
 void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address);
 
+/* Whether an ELF file was found for it. */
+bool binary_has_file(const Binary *binary);
+
 /* The path as mapped. */
 const char *binary_path(const Binary *binary);
 
@@ -65,7 +68,8 @@ void binary_describe(Binary *binary, uint64_t address, GArray *places);
 
 /* The same for many, soonest if they are in order. `ends` receives the length of `places` after
  * each. Several threads may call this at once, each for a binary of its own, of which at most one
- * is not a file. */
+ * is not a file. Meanwhile one thread may ask a store that is not live for binaries, and any binary
+ * for its path, its addresses and whether it has a file. */
 void binary_describe_each(Binary *binary, const uint64_t *addresses, uint32_t count, GArray *places,
                           uint32_t *ends);
 

@@ -25,7 +25,7 @@ typedef struct {
     Dwarf_Die die;
     uint32_t caller; /* the scope that it was inlined into */
     GArray *inlined; /* of a function: the Ranges of the scopes within it; NULL until it is hit */
-    Origin *origin; /* NULL until it and the next three are read */
+    Origin *origin;  /* NULL until it and the next three are read */
     const char *call_file;
     uint32_t call_line;
     bool in_go;

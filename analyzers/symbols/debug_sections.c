@@ -6,7 +6,7 @@
 
 enum {
     COMPRESSION_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
-    STEP = 1 << 17,
+    STEP = 1 << 18,
     KEPT_BYTES = 1 << 20,
     ZLIB_HEADER_BYTES = 2,
     LONGEST_UNIT_LENGTH = 12,
@@ -19,12 +19,14 @@ static const char *const TABLES[] = {
 static const char *const ON_DEMAND[] = {"info", "types", "line", "frame", NULL};
 
 typedef struct {
+    const Image *image;
     const char *name;
     uint8_t *bytes;
     size_t size;
     size_t ready;
     bool broken;
     ZSTD_inBuffer input;
+    size_t given_back;  /* of the input */
     ZSTD_DStream *zstd; /* one of these two is NULL */
     struct inflate_state *zlib;
 } Packed;
@@ -77,8 +79,15 @@ static bool inflate_step(Packed *packed, size_t end)
 static void inflate_to(Packed *packed, uint64_t end)
 {
     end = MIN(end, packed->size);
-    while (!packed->broken && packed->ready < end)
-        packed->broken = !inflate_step(packed, MIN(end + STEP, packed->size));
+    while (!packed->broken && packed->ready < end) {
+        packed->broken = !inflate_step(packed, MIN(packed->ready + STEP, packed->size));
+        const size_t used = packed->input.pos - packed->given_back;
+        if (used > KEPT_BYTES) {
+            image_give_back(packed->image, (const char *)packed->input.src + packed->given_back,
+                            used);
+            packed->given_back += used;
+        }
+    }
 }
 
 /* Points the section's data at zeroed memory, which takes no room until it is written. */
@@ -94,7 +103,8 @@ static bool stand_in(DebugSections *sections, Elf_Scn *section, const char *name
         return false;
     const size_t skipped = gelf_fsize(sections->image->elf, ELF_T_CHDR, 1, EV_CURRENT);
     Packed *packed = g_new(Packed, 1);
-    *packed = (Packed){.name = name,
+    *packed = (Packed){.image = sections->image,
+                       .name = name,
                        .bytes = bytes,
                        .size = header.ch_size,
                        .input = {(const char *)data->d_buf + skipped, data->d_size - skipped, 0}};

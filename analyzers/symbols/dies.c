@@ -138,6 +138,9 @@ bool dies_is_cplusplus(Dies *dies, Dwarf_Die *die)
 
 bool dies_add_ranges(Dwarf_Die *die, GArray *ranges, uint32_t value)
 {
+    if (dwarf_tag(die) == DW_TAG_subprogram && !dwarf_hasattr(die, DW_AT_low_pc) &&
+        !dwarf_hasattr(die, DW_AT_ranges))
+        return false; /* most are declarations, and this is the soonest way to tell */
     const unsigned before = ranges->len;
     Dwarf_Addr base = 0;
     Dwarf_Addr low = 0;

@@ -7,6 +7,7 @@
 struct FunctionTable {
     GArray *functions;
     GArray *ranges;
+    bool has_origins;
     GHashTable *aliases;   /* name to chosen name */
     GHashTable *namesakes; /* name to GSList of Function; made when first needed */
 };
@@ -34,6 +35,7 @@ void function_table_free(FunctionTable *table)
 void function_table_add(FunctionTable *table, Function function)
 {
     g_array_append_val(table->functions, function);
+    table->has_origins |= *function.origin != '\0';
 }
 
 static int by_start(const void *left, const void *right)
@@ -143,6 +145,8 @@ static GHashTable *index_namesakes(const FunctionTable *table)
 const char *function_table_origin(FunctionTable *table, const Function *function,
                                   const char *public_origin)
 {
+    if (!table->has_origins)
+        return "";
     if (!table->namesakes)
         table->namesakes = index_namesakes(table);
     /* Clones and parts are local even when their function is public. */

@@ -30,7 +30,7 @@ struct LineTable {
     uint8_t first_special;
     struct {
         uint16_t address;
-        uint32_t line; /* modulo 2^32 */
+        uint32_t line;   /* modulo 2^32 */
     } advances[OPCODES]; /* by special opcode */
     uint8_t instruction_size;
     GArray *marks;     /* Row; NULL until the first question */
@@ -55,7 +55,8 @@ static bool read_parameters(LineTable *table, Cursor header, uint64_t version)
         return false;
     for (int special = 0; table->first_special + special < OPCODES; special++) {
         const int opcode = table->first_special + special;
-        table->advances[opcode].address = (uint16_t)(special / line_range * table->instruction_size);
+        table->advances[opcode].address =
+            (uint16_t)(special / line_range * table->instruction_size);
         table->advances[opcode].line = (uint32_t)(line_base + special % line_range);
     }
     return true;

@@ -112,7 +112,8 @@ static UnitSource *source_of(SourcePaths *paths, Dwarf_CU *unit)
         source->file_count = 0;
     source->spellings = g_new0(const char *, source->file_count);
     Dwarf_Attribute attribute;
-    source->directory = dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_comp_dir, &attribute)) ?: "";
+    source->directory =
+        dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_comp_dir, &attribute)) ?: "";
     return source;
 }
 

@@ -41,8 +41,9 @@ static size_t read_address_set(UnitIndex *index, const Image *image, const uint8
 UnitIndex *unit_index_new(const Image *image, DebugSections *sections)
 {
     UnitIndex *index = g_new(UnitIndex, 1);
-    *index =
-        (UnitIndex){.sections = sections, .offsets = g_array_new(FALSE, FALSE, sizeof(Dwarf_Off)), .ranges = ranges_new()};
+    *index = (UnitIndex){.sections = sections,
+                         .offsets = g_array_new(FALSE, FALSE, sizeof(Dwarf_Off)),
+                         .ranges = ranges_new()};
     debug_sections_need(sections, "aranges");
     const Elf_Data *data = image_debug_section(image, "aranges");
     for (size_t at = 0, size = 1; data && size > 0; at += size)

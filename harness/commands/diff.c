@@ -16,8 +16,8 @@ typedef struct {
 static void import_side(void *context, uint32_t side)
 {
     Import *import = context;
-    g_autoptr(Profile) profile =
-        load_profile(import->options->arguments[side], import->options, NULL, &import->errors[side]);
+    g_autoptr(Profile) profile = load_profile(import->options->arguments[side], import->options,
+                                              NULL, &import->errors[side]);
     if (profile)
         import->outcome->sides[side] = measurement_new(profile, import->workload, NULL);
 }
@@ -46,7 +46,8 @@ Verdict command_diff(const Options *options, Runner *runner G_GNUC_UNUSED, GErro
     g_autoptr(Result) result = result_new();
     result->root = g_get_current_dir();
     WorkloadResult *outcome = result_add_workload(result, "diff");
-    if (!import_sides((Import){.options = options, .workload = workload, .outcome = outcome}, error))
+    if (!import_sides((Import){.options = options, .workload = workload, .outcome = outcome},
+                      error))
         return VERDICT_ERROR;
     const Question question = question_about(outcome, workload, options, FALSE_ALARM_RATE);
     answer(&question, outcome);

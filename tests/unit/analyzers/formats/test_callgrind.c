@@ -46,6 +46,15 @@ static void test_cachegrind_keeps_a_function_whole(void **state)
     assert_false(profile->stacks_estimated || profile->damaged);
 }
 
+static void test_only_a_measured_cost_may_be_negative(void **state)
+{
+    g_autoptr(Profile) counted = read_text("events: Ir\nfn=f\n1 -33\nfn=g\n1 50\n");
+    assert_stacks(counted, "g 50\n");
+    assert_true(counted->damaged);
+    g_autoptr(Profile) measured = read_text("events: Memory\nfn=f\n1 -33\nfn=g\n1 50\n");
+    assert_false(measured->damaged);
+}
+
 static void test_measured_time_is_not_exact(void **state)
 {
     g_autoptr(Profile) profile =
@@ -72,6 +81,7 @@ int main(void)
         cmocka_unit_test(test_calls_become_stacks),
         cmocka_unit_test(test_parts_add_up_for_the_chosen_event),
         cmocka_unit_test(test_cachegrind_keeps_a_function_whole),
+        cmocka_unit_test(test_only_a_measured_cost_may_be_negative),
         cmocka_unit_test(test_measured_time_is_not_exact),
         cmocka_unit_test(test_bad_files),
     };

@@ -1,6 +1,7 @@
 #include "tests/support/unit.h"
 
 #include "analyzers/profile/costs.h"
+#include "analyzers/profile/folding.h"
 #include "tests/support/profile_text.h"
 
 static void add(Profile *profile, const char *name, const char *object, double weight)
@@ -25,9 +26,16 @@ static void test_unnamed_code_takes_its_objects_name(void **state)
     assert_string_equal(profile_symbol(exact->table, 0)->name, SYMBOL_UNKNOWN);
 }
 
+static void test_patterns_take_names_that_are_not_utf8(void **state)
+{
+    assert_false(name_matches("*a?b", "caf\xe9"));
+    assert_true(name_matches("*f\xe9", "caf\xe9(int)"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_patterns_take_names_that_are_not_utf8),
         cmocka_unit_test(test_unnamed_code_takes_its_objects_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,6 +66,70 @@ static void test_threads_have_names_of_their_own(void **state)
     assert_string_equal(origin->thread, "worker");
 }
 
+static char *describe_stacks(const Profile *profile)
+{
+    GString *text = g_string_new(NULL);
+    for (StackId id = 0; id < profile->stacks->len; id++) {
+        const Stack *stack = profile_stack(profile, id);
+        g_string_append_printf(
+            text, "%s %s %s %g %g\n", stack->origin->process, stack->origin->thread,
+            profile_symbol(profile, profile_stack_symbol(profile, stack, 0))->name, stack->weight,
+            stack->samples);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void change_something(Recorder *recorder, GRand *chance, int32_t pid, int32_t tid)
+{
+    static const char *const names[] = {"[a]", "[b]", "[c]", "[d]", "[e]", "[f]"};
+    const char *name = names[g_rand_int(chance) % G_N_ELEMENTS(names)];
+    const uint64_t start = 0x1000 + g_rand_int(chance) % 8;
+    const Mapping mapping = {.start = start, .end = start + 4, .path = name, .executable = true};
+    const uint32_t kind = g_rand_int(chance) % 8;
+    if (kind == 0)
+        recorder_exec(recorder, pid, name);
+    else if (kind == 1)
+        recorder_fork(recorder, 3 - pid, 3 - pid, pid, pid);
+    else if (kind < 4)
+        recorder_rename(recorder, pid, tid, name);
+    else
+        recorder_map(recorder, kind == 4 ? -1 : pid, &mapping);
+}
+
+/* Enough samples for the recorder to look ahead, from threads that compete for one place. */
+static char *record_at_random(bool as_lone_addresses)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autoptr(BinaryStore) store = binary_store_new(false, NULL);
+    g_autoptr(Profile) profile = profile_new("", UNIT_SAMPLES);
+    g_autoptr(Recorder) recorder = recorder_new(store, profile);
+    recorder_set_machine(recorder, NULL, (BuildId){0});
+    for (int turn = 0; turn < 50000; turn++) {
+        const int32_t pid = g_rand_int_range(chance, 1, 3);
+        const int32_t tid = pid + (g_rand_int(chance) % 20 == 0 ? 1024 : 0);
+        const uint64_t address = 0x1000 + g_rand_int(chance) % 12;
+        const bool in_kernel = g_rand_boolean(chance);
+        if (g_rand_int(chance) % 100 == 0)
+            change_something(recorder, chance, pid, tid);
+        Sample sample = {.pid = pid, .tid = tid, .weight = turn % 7};
+        *(in_kernel ? &sample.kernel : &sample.user) = (Chain){&address, 1};
+        if (as_lone_addresses)
+            recorder_sample_address(recorder, pid, tid, in_kernel, address, sample.weight);
+        else
+            recorder_sample(recorder, &sample);
+    }
+    recorder_flush(recorder);
+    assert_true(profile->stacks->len > 30);
+    return describe_stacks(profile);
+}
+
+static void test_a_lone_address_counts_as_a_stack_of_one(void **state)
+{
+    g_autofree char *lone = record_at_random(true);
+    g_autofree char *stacks = record_at_random(false);
+    assert_string_equal(lone, stacks);
+}
+
 static void test_exited_processes_linger_and_then_go(void **state)
 {
     Recording *recording = *state;
@@ -152,6 +216,7 @@ int main(void)
         RECORDING_TEST(test_stacks_are_shared_wherever_code_is_loaded),
         RECORDING_TEST(test_a_warm_up_leaves_nothing),
         RECORDING_TEST(test_kernel_frames_join_user_frames),
+        cmocka_unit_test(test_a_lone_address_counts_as_a_stack_of_one),
         cmocka_unit_test(test_parses_the_text_of_maps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -49,6 +49,20 @@ static void test_only_lasting_code_comes_from_the_table(void **state)
     unlink(path);
 }
 
+static void test_a_recording_of_another_boot_shifts_the_table(void **state)
+{
+    g_autoptr(GBytes) table = table_of("0f00 T _stext\n0f00 T _text\n" KERNEL);
+    Kallsyms *kallsyms = kallsyms_open("/missing", table);
+    uint64_t offset;
+    kallsyms_anchor(kallsyms, "_text", 0x10f00);
+    assert_string_equal(kallsyms_find(kallsyms, 0x11104, &offset)->name, "sys_write");
+    assert_int_equal(offset, 4);
+    assert_null(kallsyms_find(kallsyms, 0x18000, &offset));
+    kallsyms_anchor(kallsyms, "_text", 0xf00);
+    assert_string_equal(kallsyms_find(kallsyms, 0x8000, &offset)->name, "first");
+    kallsyms_free(kallsyms);
+}
+
 static void test_hidden_addresses_make_no_table(void **state)
 {
     assert_null(table_of("0000 T _text\n0000 T sys_read\n"));
@@ -72,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_only_lasting_code_comes_from_the_table),
+        cmocka_unit_test(test_a_recording_of_another_boot_shifts_the_table),
         cmocka_unit_test(test_hidden_addresses_make_no_table),
         cmocka_unit_test(test_any_damage_is_seen),
     };
