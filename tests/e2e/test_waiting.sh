@@ -74,10 +74,12 @@ test_waits_that_follow_closely_are_told_apart_under_ptrace() {
     lasts with_alignment 35 80
 }
 
-# Each of 16 threads sleeps for 100 ms in all, so the run lasts that long on any machine.
+# Each of many threads or shells sleeps for 100 ms in all, so the run lasts that long on any machine.
 test_the_delays_of_parallel_sleepers_do_not_add_up() {
     start_neighbours
-    expect 0 hotgate add threads -- "$WAITER" tick 10000
+    for action in tick poll expire; do
+        expect 0 hotgate add "$action" -- "$WAITER" "$action" 10000
+    done
     expect 0 hotgate add shells -- sh -c \
         'for _ in 1 2 3 4 5 6; do (sleep 0.03; sleep 0.03; sleep 0.04; true) & done; wait'
     for sampler in perf ptrace; do

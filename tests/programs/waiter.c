@@ -1,6 +1,8 @@
 /* waiter ACTION NUMBER...: does each action in turn. Numbers are microseconds, but for `pool`. */
 #include <alloca.h>
+#include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -132,6 +134,41 @@ static void *ticking_worker(void *length)
     return NULL;
 }
 
+static void *polling_worker(void *length)
+{
+    for (int tick = 0; tick < TICKS; tick++) {
+        compute(100);
+        poll(NULL, 0, (int)(*(long *)length / 1000));
+    }
+    return NULL;
+}
+
+static void *impatient_worker(void *length)
+{
+    sem_t never;
+    sem_init(&never, 0, 0);
+    for (int tick = 0; tick < TICKS; tick++) {
+        compute(100);
+        struct timespec limit;
+        clock_gettime(CLOCK_REALTIME, &limit);
+        const long nanoseconds = limit.tv_nsec + *(long *)length * 1000;
+        limit =
+            (struct timespec){limit.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+        sem_timedwait(&never, &limit);
+    }
+    return NULL;
+}
+
+static void join_pollers(long length)
+{
+    join_workers(polling_worker, length, TICKERS);
+}
+
+static void join_impatient(long length)
+{
+    join_workers(impatient_worker, length, TICKERS);
+}
+
 static void join_tickers(long length)
 {
     join_workers(ticking_worker, length, TICKERS);
@@ -194,7 +231,7 @@ static const struct {
 } actions[] = {{"compute", compute},     {"sleep", retry},       {"chatter", chatter},
                {"ask", ask_child},       {"pool", start_pool},   {"join", join_sleeper},
                {"team", join_computers}, {"frames", odd_frames}, {"hide", hide},
-               {"tick", join_tickers}};
+               {"tick", join_tickers},   {"poll", join_pollers}, {"expire", join_impatient}};
 
 int main(int count, char **arguments)
 {

@@ -4,8 +4,12 @@
 #include "harness/runner/procfs.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+
+/* The ptrace sampler may learn late that a wait has begun. */
+#define LEAST_PART_OF_LIMIT 0.8
 
 enum {
     COPY_BYTES = 4096 /* taken at once; the unwinder asks for what lies further up */
@@ -36,21 +40,70 @@ static bool parse_place(const char *text, uint64_t *sp, uint64_t *pc)
     return *pc != 0;
 }
 
-static void read_sleep(Reader *reader, char *text)
+/* 0 where there is none. */
+static uint64_t read_timespec(Reader *reader, uint64_t address)
 {
-    const long call = strtol(text, &text, 10);
-    if (call != SYS_clock_nanosleep && call != SYS_nanosleep)
-        return;
-    reader->glimpse->timed = true;
-    if (call == SYS_clock_nanosleep) {
-        (void)strtoull(text, &text, 16); /* the clock */
-        if (strtoull(text, &text, 16) & TIMER_ABSTIME)
-            return;
+    struct timespec time;
+    if (!address || read_memory(reader, address, &time, sizeof time) != sizeof time)
+        return 0;
+    return MIN((uint64_t)time.tv_sec, UINT32_MAX) * SECOND + (uint64_t)time.tv_nsec;
+}
+
+static uint64_t from_milliseconds(uint64_t argument)
+{
+    return (uint64_t)MAX((int32_t)argument, 0) * MILLISECOND;
+}
+
+static void read_futex_limit(Reader *reader, const uint64_t *arguments)
+{
+    Glimpse *glimpse = reader->glimpse;
+    const int operation = (int)arguments[1];
+    const uint64_t limit = read_timespec(reader, arguments[3]);
+    if ((operation & FUTEX_CMD_MASK) == FUTEX_WAIT) {
+        glimpse->asked_ns = limit;
+    } else if ((operation & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET && limit) {
+        const uint64_t now =
+            clock_read(operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC);
+        glimpse->expires_at = clock_now() + limit - MIN(limit, now);
     }
-    struct timespec asked;
-    if (read_memory(reader, strtoull(text, NULL, 16), &asked, sizeof asked) == sizeof asked)
-        reader->glimpse->asked_ns =
-            MIN((uint64_t)asked.tv_sec, UINT32_MAX) * SECOND + (uint64_t)asked.tv_nsec;
+}
+
+static void read_time_limit(Reader *reader, char *text)
+{
+    Glimpse *glimpse = reader->glimpse;
+    const long call = strtol(text, &text, 10);
+    uint64_t arguments[5];
+    for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++)
+        arguments[i] = strtoull(text, &text, 16);
+    glimpse->timed = call == SYS_clock_nanosleep || call == SYS_nanosleep;
+    switch (call) {
+    case SYS_nanosleep:
+        glimpse->asked_ns = read_timespec(reader, arguments[0]);
+        break;
+    case SYS_clock_nanosleep:
+        glimpse->asked_ns = arguments[1] & TIMER_ABSTIME ? 0 : read_timespec(reader, arguments[2]);
+        break;
+    case SYS_ppoll:
+        glimpse->asked_ns = read_timespec(reader, arguments[2]);
+        break;
+    case SYS_pselect6:
+        glimpse->asked_ns = read_timespec(reader, arguments[4]);
+        break;
+#ifdef SYS_poll /* newer architectures lack these two */
+    case SYS_poll:
+        glimpse->asked_ns = from_milliseconds(arguments[2]);
+        break;
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait:
+        glimpse->asked_ns = from_milliseconds(arguments[3]);
+        break;
+    case SYS_futex:
+        read_futex_limit(reader, arguments);
+        break;
+    default:
+        break;
+    }
 }
 
 static GlimpseResult result_of_failure(void)
@@ -74,7 +127,7 @@ static GlimpseResult capture(Recorder *recorder, int32_t pid, Reader *reader, bo
     if (size == 0 && result_of_failure() == GLIMPSE_DENIED)
         return GLIMPSE_DENIED;
 
-    read_sleep(reader, text);
+    read_time_limit(reader, text);
 
     Registers registers;
     if (architecture)
@@ -102,5 +155,16 @@ Glimpse glimpse_take(Recorder *recorder, int32_t pid, int32_t tid, bool may_read
     Glimpse glimpse = {.from = clock_now()};
     glimpse.until = glimpse.from;
     glimpse.result = capture(recorder, pid, &(Reader){tid, &glimpse}, may_read_maps);
+    return glimpse;
+}
+
+Glimpse glimpse_conclude(Glimpse glimpse, uint64_t since, uint64_t until)
+{
+    const bool ran_out =
+        glimpse.expires_at ? until >= glimpse.expires_at
+                           : glimpse.asked_ns && (double)(until - since) >=
+                                                     LEAST_PART_OF_LIMIT * (double)glimpse.asked_ns;
+    glimpse.timed |= ran_out;
+    glimpse.asked_ns = glimpse.timed ? glimpse.asked_ns : 0;
     return glimpse;
 }

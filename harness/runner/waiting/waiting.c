@@ -85,7 +85,7 @@ static WaitKind end_wait(void *state, const ActiveThread *thread, uint64_t until
 {
     Waiting *waiting = state;
     Watch *watch = watch_of(waiting, thread);
-    const Glimpse glimpse = watch->glimpse;
+    const Glimpse glimpse = glimpse_conclude(watch->glimpse, thread->since, until);
     const bool seen =
         glimpse.result != GLIMPSE_MISSED && thread->since <= glimpse.from && glimpse.until <= until;
     /* A glimpse can be of a later wait than this, of which the activity has yet to learn. */
