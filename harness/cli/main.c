@@ -2,8 +2,8 @@
 #include "harness/cli/complete.h"
 #include "harness/cli/help.h"
 #include "harness/cli/parse.h"
-#include "harness/report/text_style.h"
 #include "harness/suite/git_process.h"
+#include "harness/text/line.h"
 
 #include <errno.h>
 #include <fcntl.h>

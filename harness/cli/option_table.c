@@ -2,8 +2,8 @@
 
 #include "analyzers/base/error.h"
 #include "harness/suite/percent.h"
-#include "harness/suite/suggest.h"
 #include "harness/suite/workload.h"
+#include "harness/text/suggest.h"
 
 #include <stddef.h>
 #include <string.h>

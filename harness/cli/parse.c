@@ -1,7 +1,7 @@
 #include "harness/cli/parse.h"
 
 #include "analyzers/base/error.h"
-#include "harness/suite/suggest.h"
+#include "harness/text/suggest.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "harness/commands/commands.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
 
 Verdict command_ab(const Options *options, Runner *runner, GError **error)
 {

@@ -2,12 +2,12 @@
 #include "harness/commands/commands.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/against.h"
+#include "harness/gate/against.h"
 #include "harness/history/builds.h"
 #include "harness/history/suspects.h"
 #include "harness/history/trail.h"
-#include "harness/report/text_style.h"
 #include "harness/suite/suite.h"
+#include "harness/text/line.h"
 
 #include <stdio.h>
 

@@ -2,10 +2,10 @@
 #include "harness/commands/commands.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/against.h"
-#include "harness/commands/baselines.h"
 #include "harness/compare/method.h"
 #include "harness/compare/scaling.h"
+#include "harness/gate/against.h"
+#include "harness/gate/baselines.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"
 

@@ -3,7 +3,7 @@
 
 #include "analyzers/base/error.h"
 #include "analyzers/base/threads.h"
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
 #include "harness/show/loading.h"
 
 typedef struct {

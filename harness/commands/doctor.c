@@ -4,7 +4,8 @@
 #include "analyzers/base/error.h"
 #include "analyzers/base/json.h"
 #include "harness/doctor/checkup.h"
-#include "harness/report/text_style.h"
+#include "harness/text/line.h"
+#include "harness/text/style.h"
 
 enum {
     STATE_COLUMNS = 7,

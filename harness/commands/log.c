@@ -5,8 +5,8 @@
 #include "harness/history/chapter.h"
 #include "harness/history/versions.h"
 #include "harness/suite/baseline.h"
-#include "harness/suite/suggest.h"
 #include "harness/suite/suite.h"
+#include "harness/text/suggest.h"
 
 enum {
     USUAL_ROWS = 15

@@ -4,10 +4,12 @@
 #include "analyzers/base/error.h"
 #include "analyzers/formats/native.h"
 #include "analyzers/profile/costs.h"
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,8 +2,8 @@
 #include "harness/commands/commands.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/baselines.h"
 #include "harness/compare/method.h"
+#include "harness/gate/baselines.h"
 #include "harness/report/result_json.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"

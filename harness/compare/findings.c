@@ -1,7 +1,7 @@
 #include "harness/compare/findings.h"
 
 #include "harness/compare/rules.h"
-#include "harness/report/text_style.h"
+#include "harness/text/line.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 #include "harness/doctor/checkup.h"
 
 #include "analyzers/base/error.h"
-#include "harness/report/text_style.h"
 #include "harness/runner/clock.h"
 #include "harness/runner/procfs.h"
 #include "harness/runner/reference.h"
 #include "harness/runner/runner_state.h"
 #include "harness/runner/samplers/perf_buffers.h"
 #include "harness/runner/samplers/sampler.h"
+#include "harness/text/figure.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

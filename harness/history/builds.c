@@ -1,7 +1,7 @@
 #include "harness/history/builds.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/against.h"
+#include "harness/gate/against.h"
 #include "harness/suite/checkout.h"
 
 struct Builds {

@@ -1,7 +1,7 @@
 /* A workload built at several commits, each once, and comparisons between any two of them. */
 #pragma once
 
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
 
 typedef struct Builds Builds;
 

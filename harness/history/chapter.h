@@ -2,7 +2,9 @@
 #pragma once
 
 #include "harness/history/series.h"
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
+#include "harness/text/style.h"
 
 typedef struct {
     const Series *series;

@@ -1,7 +1,8 @@
 /* The curves of cost against N, for growth.js. */
 #include "harness/compare/curves.h"
 #include "harness/report/html_data.h"
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
 
 enum {
     MOST_PLOTS = 6

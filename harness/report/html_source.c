@@ -1,6 +1,6 @@
 #include "harness/report/html_data.h"
-#include "harness/report/text_style.h"
 #include "harness/suite/source_path.h"
+#include "harness/text/line.h"
 
 #include <sys/stat.h>
 

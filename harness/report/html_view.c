@@ -1,6 +1,6 @@
 #include "analyzers/profile/identity.h"
 #include "harness/report/html_data.h"
-#include "harness/report/text_style.h"
+#include "harness/text/line.h"
 
 enum {
     MOST_SYMBOLS_WITH_RUNS = 100,

@@ -3,7 +3,7 @@
 #include "analyzers/base/error.h"
 #include "harness/report/github.h"
 #include "harness/report/writers.h"
-#include "harness/suite/suggest.h"
+#include "harness/text/suggest.h"
 
 #include <errno.h>
 #include <unistd.h>

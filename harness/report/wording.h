@@ -3,7 +3,9 @@
 #pragma once
 
 #include "harness/report/result.h"
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
+#include "harness/text/style.h"
 
 /* How a workload ended, worst first. */
 typedef enum {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "harness/report/result.h"
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
+#include "harness/text/style.h"
 
 typedef void ReportWriter(GString *out, const Result *result, const TextStyle *style);
 

@@ -2,8 +2,10 @@
  * Names and details are other people's text, and not yet safe. */
 #pragma once
 
-#include "harness/report/text_style.h"
 #include "harness/show/shown.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
+#include "harness/text/style.h"
 
 typedef struct {
     char *name;

@@ -2,7 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/suite/document.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "harness/suite/document.h"
 
 #include "analyzers/base/error.h"
-#include "harness/suite/suggest.h"
-#include "harness/suite/texts.h"
+#include "harness/text/suggest.h"
+#include "harness/text/texts.h"
 
 #include <errno.h>
 #include <fcntl.h>

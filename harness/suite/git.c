@@ -1,8 +1,8 @@
 #include "harness/suite/git.h"
 
 #include "analyzers/base/error.h"
-#include "harness/suite/suggest.h"
 #include "harness/suite/suite.h"
+#include "harness/text/suggest.h"
 
 #define HOW_TO_DEEPEN                                                                              \
     "fetch the history with: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' "  \

@@ -1,7 +1,7 @@
 /* Runs git. No shell is involved, and git takes no optional lock and asks no question. */
 #pragma once
 
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <glib.h>
 #include <stdbool.h>

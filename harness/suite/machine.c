@@ -1,6 +1,6 @@
 #include "harness/suite/machine.h"
 
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <sys/utsname.h>
 

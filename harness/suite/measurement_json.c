@@ -5,8 +5,8 @@
 #include "harness/suite/document.h"
 #include "harness/suite/machine.h"
 #include "harness/suite/scale.h"
-#include "harness/suite/texts.h"
 #include "harness/suite/workload.h"
+#include "harness/text/texts.h"
 
 #define FORMAT_NAME "hotgate-measurement"
 

@@ -5,7 +5,7 @@
 #include "harness/compare/scaling.h"
 #include "harness/suite/costs_json.h"
 #include "harness/suite/document.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 static const double LARGEST_SIZE = 1e12;
 static const double LEAST_LISTED_SHARE = 0.01;

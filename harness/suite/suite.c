@@ -2,8 +2,8 @@
 
 #include "analyzers/base/error.h"
 #include "harness/suite/document.h"
-#include "harness/suite/suggest.h"
 #include "harness/suite/workload_json.h"
+#include "harness/text/suggest.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "harness/suite/workload.h"
 
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <stdlib.h>
 #include <string.h>

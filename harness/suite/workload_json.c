@@ -4,7 +4,7 @@
 #include "harness/suite/document.h"
 #include "harness/suite/percent.h"
 #include "harness/suite/scale.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <math.h>
 #include <stddef.h>

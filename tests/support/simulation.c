@@ -1,7 +1,7 @@
 #include "tests/support/simulation.h"
 
 #include "harness/suite/measurement_json.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 
 #include <stdlib.h>
 

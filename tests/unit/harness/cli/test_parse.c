@@ -1,6 +1,6 @@
 #include "harness/cli/parse.h"
 
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 

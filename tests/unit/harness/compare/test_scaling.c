@@ -2,7 +2,7 @@
 
 #include "harness/compare/exponent.h"
 #include "harness/suite/measurement_json.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 #include "tests/support/simulation.h"
 
 /* A stack's milliseconds at N = 2000, 4000, 8000 and 16000. */

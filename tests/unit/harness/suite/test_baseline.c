@@ -2,7 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/suite/machine.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 

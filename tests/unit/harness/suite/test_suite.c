@@ -1,7 +1,7 @@
 #include "harness/suite/suite.h"
 
 #include "analyzers/base/json.h"
-#include "harness/suite/texts.h"
+#include "harness/text/texts.h"
 #include "tests/support/scratch.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
 /* What the commands that judge share: the walk over a suite, and the delivery of the result. */
 #pragma once
 
-#include "harness/commands/examination.h"
+#include "harness/gate/examination.h"
 #include "harness/suite/git.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "harness/commands/borrowed.h"
+#include "harness/gate/mixups/borrowed.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
-#include "harness/commands/against.h"
+#include "harness/gate/against.h"
 
 #include "analyzers/base/error.h"
-#include "harness/commands/lookout.h"
 #include "harness/compare/scaling.h"
+#include "harness/gate/mixups/lookout.h"
 #include "harness/suite/checkout.h"
 #include "harness/suite/suite.h"
 #include "harness/suite/touched.h"

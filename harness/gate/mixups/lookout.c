@@ -1,6 +1,6 @@
-#include "harness/commands/lookout.h"
+#include "harness/gate/mixups/lookout.h"
 
-#include "harness/commands/borrowed.h"
+#include "harness/gate/mixups/borrowed.h"
 #include "harness/suite/document.h"
 #include "harness/suite/touched.h"
 

@@ -1,8 +1,8 @@
-#include "harness/commands/examination.h"
+#include "harness/gate/examination.h"
 
-#include "harness/commands/servers.h"
 #include "harness/compare/looks.h"
 #include "harness/compare/method.h"
+#include "harness/gate/mixups/servers.h"
 
 enum {
     MOST_BASELINE_ROUNDS = 30 /* past the budget, while the evidence is thin */

@@ -1,4 +1,4 @@
-#include "harness/suite/suggest.h"
+#include "harness/text/suggest.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
-#include "harness/commands/servers.h"
+#include "harness/gate/mixups/servers.h"
 
-#include "harness/commands/borrowed.h"
+#include "harness/gate/mixups/borrowed.h"
 #include "harness/runner/procfs.h"
 
 #include <stdlib.h>

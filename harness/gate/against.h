@@ -1,8 +1,8 @@
 /* Compares the work tree with another commit, built beside it. */
 #pragma once
 
-#include "harness/commands/borrowed.h"
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
+#include "harness/gate/mixups/borrowed.h"
 
 /* The work tree must be built. `base_failed` tells whether an error is the other commit's. */
 bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,

@@ -1,4 +1,4 @@
-#include "harness/commands/baselines.h"
+#include "harness/gate/baselines.h"
 
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"

@@ -1,7 +1,7 @@
 /* Finds the baseline that a workload is held to, and the sampling that goes with it. */
 #pragma once
 
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
 
 /* The baselines of a workload that measured the work it does now. */
 typedef struct {

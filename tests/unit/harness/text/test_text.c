@@ -1,4 +1,5 @@
-#include "harness/report/text_style.h"
+#include "harness/text/figure.h"
+#include "harness/text/line.h"
 
 #include "tests/support/unit.h"
 

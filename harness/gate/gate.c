@@ -1,4 +1,4 @@
-#include "harness/commands/gate.h"
+#include "harness/gate/gate.h"
 
 #include "analyzers/base/error.h"
 #include "harness/suite/baseline.h"
