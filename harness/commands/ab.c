@@ -37,6 +37,5 @@ Verdict command_ab(const Options *options, Runner *runner, GError **error)
         if (!record_failure(outcome, failure, error))
             return VERDICT_ERROR;
     }
-    g_clear_pointer(&examination.base_executed, g_ptr_array_unref);
     return gate_deliver(result, options, error);
 }

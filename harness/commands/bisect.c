@@ -151,7 +151,9 @@ static bool take_step(Bisection *bisection, const char *commit, Likeness *likene
     *skip = result ? "stayed unclear; raise --time" : "does not build or run";
     if (!result && (base_failed || !is_broken(failure)))
         return pass_on(&failure, error);
-    if (result) {
+    if (result && !outcome_of(result)->comparison) {
+        *skip = "did not run a program of its own";
+    } else if (result) {
         const Question question = question_of(bisection, result);
         *likeness = trail_likeness(bisection->trail, &question);
     }

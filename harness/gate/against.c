@@ -2,7 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/compare/scaling.h"
-#include "harness/gate/mixups/lookout.h"
+#include "harness/gate/mixups/mixups.h"
 #include "harness/suite/checkout.h"
 #include "harness/suite/suite.h"
 #include "harness/suite/touched.h"
@@ -16,15 +16,6 @@ typedef struct {
     const char *commit;
     bool had_workloads;
 } Base;
-
-void refuse_borrowed(WorkloadResult *result, const char *program)
-{
-    give_up(result,
-            "The base side ran %s from the work tree, so the program was compared with itself. "
-            "Reach it by a path relative to the project's root, not by an absolute path, PATH or "
-            "an installed link.",
-            program);
-}
 
 static void mark_place(Touched *touched, Place *place)
 {
@@ -48,20 +39,6 @@ void mark_touched(const Repository *repository, const char *commit, WorkloadResu
     }
 }
 
-/* The new side or an editor may have opened the file, so the base runs once more, alone. */
-static bool confirm_borrowed(const Repository *repository, const char *commit, Examination alone,
-                             const GPtrArray *executed, WorkloadResult *result, char **borrowed,
-                             GError **error)
-{
-    alone.roots[SIDE_NEW] = alone.roots[SIDE_BASE];
-    alone.workloads[SIDE_BASE] = NULL;
-    g_autoptr(Lookout) lookout = lookout_start(repository, commit, alone.roots[SIDE_NEW]);
-    if (!examine_once(&alone, result, error))
-        return false;
-    *borrowed = lookout_borrowed(lookout, executed);
-    return true;
-}
-
 bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,
                           Examination *examination, WorkloadResult *result, GError **error)
 {
@@ -72,35 +49,14 @@ bool judge_against_commit(const Gate *gate, const Repository *repository, const 
         !checkout || !runner_build(gate->runner, workload, checkout->root, error);
     examination->workloads[SIDE_BASE] = workload;
     examination->roots[SIDE_BASE] = checkout ? checkout->root : NULL;
-    g_autoptr(GPtrArray) new_executed = g_ptr_array_new_with_free_func(g_free);
-    examination->new_executed = new_executed;
-    const int64_t built = g_get_real_time();
-    g_autoptr(Lookout) lookout =
-        examination->base_failed ? NULL : lookout_start(repository, commit, checkout->root);
-    const bool examined = lookout && examine(examination, result, error);
-    examination->new_executed = NULL;
-    if (!examined) {
+    const Trees trees = {repository, commit, false, gate->started};
+    if (examination->base_failed || !examine_trees(&trees, examination, result, error)) {
         if (examination->base_failed)
             g_prefix_error(error, "in the checkout of %s, which holds only committed files%s: ",
                            description, workload->build ? "" : " (the workload has no `build`)");
         return false;
     }
-    g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
-    g_autofree char *borrowed = borrowed_program(repository, checkout->root, workload, executed);
-    g_autofree char *suspect = borrowed ? NULL : lookout_borrowed(lookout, executed);
-    if (suspect &&
-        !confirm_borrowed(repository, commit, *examination, executed, result, &borrowed, error))
-        return false;
-    g_autofree char *shared =
-        shared_program(checkout->root, executed, new_executed, gate->started, built);
-    if (borrowed)
-        refuse_borrowed(result, borrowed);
-    else if (shared)
-        give_up(result,
-                "Both sides built and ran %s, so the program was compared with itself. Have "
-                "`build` put it within the project.",
-                shared);
-    else
+    if (result->comparison)
         mark_touched(repository, commit, result);
     return true;
 }

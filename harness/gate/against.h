@@ -2,14 +2,10 @@
 #pragma once
 
 #include "harness/gate/gate.h"
-#include "harness/gate/mixups/borrowed.h"
 
 /* The work tree must be built. `base_failed` tells whether an error is the other commit's. */
 bool judge_against_commit(const Gate *gate, const Repository *repository, const char *commit,
                           Examination *examination, WorkloadResult *result, GError **error);
-
-/* Gives up on the workload because of such a program. */
-void refuse_borrowed(WorkloadResult *result, const char *program);
 
 /* Marks the findings' functions that differ between `commit` and the repository's work tree. */
 void mark_touched(const Repository *repository, const char *commit, WorkloadResult *result);

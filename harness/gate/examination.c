@@ -48,6 +48,17 @@ void answer(const Question *question, WorkloadResult *result)
     take_notes(result, SIDE_NEW);
 }
 
+void give_up(WorkloadResult *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(result->message);
+    result->message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    result->verdict = VERDICT_INCONCLUSIVE;
+    g_clear_pointer(&result->comparison, comparison_free);
+}
+
 static void reduce(const Sitting *sitting)
 {
     for (Side side = sitting->first; side < SIDE_COUNT; side++) {
@@ -185,10 +196,10 @@ bool examine(Examination *examination, WorkloadResult *result, GError **error)
     examination->base_failed = sitting.subjects[SIDE_BASE].failed;
     if (!measured)
         return false;
-    examination->base_executed = g_steal_pointer(&sitting.subjects[SIDE_BASE].executed);
-    if (examination->new_executed && sitting.subjects[SIDE_NEW].executed)
-        g_ptr_array_extend_and_steal(examination->new_executed,
-                                     g_steal_pointer(&sitting.subjects[SIDE_NEW].executed));
+    for (Side side = 0; examination->executed && side < SIDE_COUNT; side++)
+        if (sitting.subjects[side].executed)
+            g_ptr_array_extend_and_steal(examination->executed[side],
+                                         g_steal_pointer(&sitting.subjects[side].executed));
     const Question question = latest_question(&sitting);
     answer(&question, result);
     doubt_shared_server(&sitting);

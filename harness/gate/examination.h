@@ -18,11 +18,9 @@ typedef struct {
     /* Unless NULL, this decides at each look whether to go on; `usual` is what a check would do. */
     bool (*goes_on)(void *context, const Question *question, bool usual);
     void *context;
-    GPtrArray *new_executed; /* NULL, or gets the paths of the new side's Subject.executed */
+    GPtrArray **executed; /* NULL, or an array for each side that gets its Subject.executed */
 
-    /* Results. */
-    GPtrArray *base_executed; /* as Subject.executed; the caller frees it */
-    bool base_failed;         /* the error is the base side's */
+    bool base_failed; /* a result: the error is the base side's */
 } Examination;
 
 /* Fills in the result's sides, comparison, verdict, seconds and notes. */
@@ -40,6 +38,9 @@ Question question_about(const WorkloadResult *result, const Workload *workload,
 
 /* Answers it in the result, with the notes of both sides. */
 void answer(const Question *question, WorkloadResult *result);
+
+/* Makes the workload inconclusive, and drops any comparison. */
+void give_up(WorkloadResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Reads a profile, or a folder of them, as one side. */
 Measurement *import_measurement(const char *path, const Workload *workload, const Options *options,

@@ -48,17 +48,6 @@ void suggest_next(WorkloadResult *result, const char *reason, const char *const 
     result->next_command = g_string_free(command, FALSE);
 }
 
-void give_up(WorkloadResult *result, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_free(result->message);
-    result->message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    result->verdict = VERDICT_INCONCLUSIVE;
-    g_clear_pointer(&result->comparison, comparison_free);
-}
-
 bool record_failure(WorkloadResult *result, const GError *failure, GError **error)
 {
     if (g_error_matches(failure, HOTGATE_ERROR, ERROR_INTERRUPTED))

@@ -37,8 +37,5 @@ Verdict gate_deliver(const Result *result, const Options *options, GError **erro
 /* Sets the command to run next: "hotgate" and the NULL-terminated words. */
 void suggest_next(WorkloadResult *result, const char *reason, const char *const *words);
 
-/* Makes the workload inconclusive, and drops any comparison. */
-void give_up(WorkloadResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Makes a failure the workload's verdict. An interruption ends the command, and is passed on. */
 bool record_failure(WorkloadResult *result, const GError *failure, GError **error);

@@ -1,7 +1,7 @@
 #include "harness/history/builds.h"
 
 #include "analyzers/base/error.h"
-#include "harness/gate/against.h"
+#include "harness/gate/mixups/mixups.h"
 #include "harness/suite/checkout.h"
 
 struct Builds {
@@ -56,6 +56,7 @@ static bool build(Builds *builds, const char *commit, GError **error)
 static bool build_and_examine(Builds *builds, const char *const commits[SIDE_COUNT],
                               Examination *examination, WorkloadResult *result, GError **error)
 {
+    const Trees trees = {builds->repository, commits[SIDE_BASE], true, g_get_real_time()};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         examination->base_failed = side == SIDE_BASE;
         if (!build(builds, commits[side], error))
@@ -63,23 +64,17 @@ static bool build_and_examine(Builds *builds, const char *const commits[SIDE_COU
         examination->workloads[side] = builds->workload;
         examination->roots[side] = builds_root(builds, commits[side]);
     }
-    return examine(examination, result, error);
+    return examine_trees(&trees, examination, result, error);
 }
 
 bool builds_examine(Builds *builds, const char *base, const char *commit, Examination *examination,
                     WorkloadResult *result, GError **error)
 {
-    if (!build_and_examine(builds, WORDS(base, commit), examination, result, error)) {
-        g_autofree char *description =
-            git_describe(builds->repository, examination->base_failed ? base : commit);
-        if (error && g_error_matches(*error, HOTGATE_ERROR, ERROR_WORKLOAD))
-            g_prefix_error(error, "in the checkout of %s: ", description);
-        return false;
-    }
-    g_autoptr(GPtrArray) executed = g_steal_pointer(&examination->base_executed);
-    g_autofree char *borrowed =
-        borrowed_program(builds->repository, builds_root(builds, base), builds->workload, executed);
-    if (borrowed)
-        refuse_borrowed(result, borrowed);
-    return true;
+    if (build_and_examine(builds, WORDS(base, commit), examination, result, error))
+        return true;
+    g_autofree char *description =
+        git_describe(builds->repository, examination->base_failed ? base : commit);
+    if (error && g_error_matches(*error, HOTGATE_ERROR, ERROR_WORKLOAD))
+        g_prefix_error(error, "in the checkout of %s: ", description);
+    return false;
 }

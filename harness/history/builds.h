@@ -14,6 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builds, builds_free)
 const char *builds_root(const Builds *builds, const char *commit);
 
 /* Builds both commits and examines them. ERROR_WORKLOAD where one does not build or run, and
- * `base_failed` tells which. The result is inconclusive where the work tree's program was run. */
+ * `base_failed` tells which. After a mix-up of programs the result has no comparison. */
 bool builds_examine(Builds *builds, const char *base, const char *commit, Examination *examination,
                     WorkloadResult *result, GError **error);

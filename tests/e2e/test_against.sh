@@ -208,6 +208,14 @@ test_another_machine_s_baseline_is_rebuilt() {
     blames lookup
 }
 
+test_a_rebuilt_commit_is_not_compared_with_itself() {
+    committed_project "{command: [\"$PWD/knobs\"]}"
+    from_a_laptop && commit accepted
+    spoil_source
+    expect 3 check
+    says "compared with itself"
+}
+
 test_without_a_rebuild_only_shares_are_judged() {
     define app
     from_a_laptop

@@ -144,6 +144,52 @@ test_blames_nobody_without_a_regression() {
     says 'nothing to bisect'
 }
 
+# refuses KEYS TEXT: with that workload, both ends run the same program.
+refuses() {
+    jq -n "$1" >workloads/app.json
+    expect 3 hotgate bisect good main app --runs 10 --tolerance total=150%,symbol=200%,floor=30%
+    says "compared with itself"
+    says "$2"
+}
+
+test_two_ends_that_run_one_program_are_no_comparison() {
+    start
+    turn parse 8
+    cc -O1 -o app app.c
+    refuses "{command: [\"$PWD/app\"]}" "app from the work tree"
+    local program=$SCRATCH/installed
+    for _ in built "up to date"; do
+        refuses "{command: [\"$program\"], build: \"test $program -nt app.c || cc -o $program app.c\"}" \
+            "Both sides built and ran"
+    done
+}
+
+test_a_module_of_the_work_tree_is_no_comparison() {
+    echo : >module.sh
+    echo ". '$PWD/module.sh'" >linked.sh
+    start
+    echo "sleep 0.1" >module.sh
+    commit Sleep
+    git checkout -q good
+    refuses '{command: ["sh", "linked.sh"]}' "module.sh from the work tree"
+}
+
+test_skips_a_commit_that_runs_the_work_tree_s_program() {
+    echo ./app >run.sh
+    echo /app >.gitignore
+    start
+    jq '.command = ["sh", "run.sh"]' workloads/app.json >"$SCRATCH/app.json"
+    mv "$SCRATCH/app.json" workloads/
+    cc -O1 -g -o app app.c
+    echo "'$PWD/app'" >run.sh
+    turn parse 8
+    echo ./app >run.sh
+    commit Mend
+    expect 1 hotgate bisect good main app --format json
+    holds '.commit == null and (.candidates | length) == 2'
+    says "did not run a program of its own"
+}
+
 test_says_when_good_only_mended_it() {
     start
     turn parse 8

@@ -55,20 +55,22 @@ static bool watch_with_bytecode(Lookout *lookout, const char *path, bool *opened
     return watch(lookout, path, opened);
 }
 
-Lookout *lookout_start(const Repository *repository, const char *commit, const char *checkout_root)
+Lookout *lookout_start(const Repository *repository, const char *base_commit,
+                       const char *const roots[SIDE_COUNT])
 {
     Lookout *lookout = g_new(Lookout, 1);
     *lookout = (Lookout){inotify_init1(IN_NONBLOCK | IN_CLOEXEC), repository,
-                         checkout_top(repository, checkout_root),
+                         checkout_top(repository, roots[SIDE_BASE]),
                          g_ptr_array_new_with_free_func(free_file), g_hash_table_new(NULL, NULL)};
-    g_autoptr(Touched) touched = touched_new(repository, commit, NULL);
+    g_autoptr(Repository) new_tree = git_open(roots[SIDE_NEW], NULL);
+    g_autoptr(Touched) touched = new_tree ? touched_new(new_tree, base_commit, NULL) : NULL;
     g_autoptr(GPtrArray) paths = touched ? touched_modified_files(touched) : NULL;
     for (guint i = 0; paths && i < paths->len; i++) {
         WatchedFile *file = g_new0(WatchedFile, 1);
-        file->path = g_strdup(paths->pdata[i]);
+        const char *name = (const char *)paths->pdata[i] + strlen(new_tree->top);
+        file->path = g_build_filename(repository->top, name, NULL);
         g_ptr_array_add(lookout->files, file);
-        g_autofree char *copy =
-            g_build_filename(lookout->checkout_top, file->path + strlen(repository->top), NULL);
+        g_autofree char *copy = g_build_filename(lookout->checkout_top, name, NULL);
         if (watch_with_bytecode(lookout, copy, &file->opened_in_checkout))
             watch_with_bytecode(lookout, file->path, &file->opened_in_work_tree);
     }

@@ -2,12 +2,15 @@
  * code that an interpreter reads by a route that no command shows, as after `pip install -e`. */
 #pragma once
 
+#include "analyzers/profile/pairing.h"
 #include "harness/suite/git.h"
 
 typedef struct Lookout Lookout;
 
-/* Starts watching the files that differ from `commit`. One that cannot be watched is left out. */
-Lookout *lookout_start(const Repository *repository, const char *commit, const char *checkout_root);
+/* Starts watching the files in which the new side's tree differs from `base_commit`, in the work
+ * tree and in the base's checkout. One that cannot be watched is left out. */
+Lookout *lookout_start(const Repository *repository, const char *base_commit,
+                       const char *const roots[SIDE_COUNT]);
 void lookout_free(Lookout *lookout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lookout, lookout_free)
 
