@@ -2,6 +2,7 @@
 
 #include "analyzers/profile/profile.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -77,7 +78,9 @@ static char *drop_versions(char *name)
     if (extension)
         *(python_tag && python_tag < extension ? python_tag : extension) = '\0';
     size_t length = strlen(name);
-    for (size_t shorter; (shorter = without_version(name, length, extension)) < length;)
+    /* No file has a longer name, and each turn searches all of it. */
+    for (size_t shorter;
+         length <= NAME_MAX && (shorter = without_version(name, length, extension)) < length;)
         length = shorter;
     name[length] = '\0';
     return g_strconcat(name, extension ? ".so" : "", NULL);
