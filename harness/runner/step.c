@@ -78,6 +78,7 @@ bool step_hold(Step *step, GError **error)
                      .directory = directory,
                      .input = input ? input : "/dev/null",
                      .leaves_running = kinds[step->kind].leaves_running,
+                     .repeats = step->kind == STEP_COMMAND,
                      .keeps_output = step->kind == STEP_COMMAND && step->workload->operations};
     step->pid = supervisor_hold(supervisor_of(step), &job, error);
     return step->pid != 0;

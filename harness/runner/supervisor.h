@@ -16,6 +16,7 @@ typedef struct {
     const char *input;   /* a file for standard input, relative to `directory` */
     bool leaves_running; /* what outlives the command stays until supervisor_sweep */
     bool keeps_output;   /* otherwise only its last MiB */
+    bool repeats;        /* so the next job's process is forked as soon as this one has ended */
 } Job;
 
 typedef enum {

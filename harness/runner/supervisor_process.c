@@ -35,6 +35,7 @@ typedef struct {
     size_t pipe_bytes;
     bool output_resting;
     int32_t command; /* 0 between jobs */
+    int32_t spare;   /* held for the next job; else 0 */
     uint64_t own_queued_ns;
 } State;
 
@@ -117,6 +118,18 @@ static void read_output(State *state)
     state->output_resting = total > 0 && total < state->pipe_bytes / 16;
 }
 
+/* It reads the job only once it is released. */
+static void fork_spare(State *state)
+{
+    sem_init(&state->exchange->gate, 1, 0);
+    const pid_t pid = fork();
+    if (pid == 0)
+        launch(state);
+    if (pid > 0)
+        setpgid(pid, pid);
+    state->spare = MAX(pid, 0);
+}
+
 static void hold_job(State *state)
 {
     Exchange *exchange = state->exchange;
@@ -124,17 +137,14 @@ static void hold_job(State *state)
     exchange->output_length = 0;
     exchange->outcome = (Outcome){0};
     exchange->cpu_before_exec_ns = exchange->queued_before_exec_ns = 0;
-    sem_init(&exchange->gate, 1, 0);
     fcntl(state->output[1], F_SETFL, 0); /* the job before may have made it non-blocking */
 
-    const pid_t pid = fork();
-    if (pid == 0)
-        launch(state);
-    if (pid < 0)
+    if (!state->spare)
+        fork_spare(state);
+    if (!state->spare)
         exchange->outcome.failed_errno = errno;
-    else
-        setpgid(pid, pid);
-    exchange->pid = state->command = MAX(pid, 0);
+    exchange->pid = state->command = state->spare;
+    state->spare = 0;
     message_send(SOCKET, MESSAGE_HELD);
 }
 
@@ -148,6 +158,8 @@ static pid_t reap(State *state, pid_t which, int options, int *status)
 {
     struct rusage usage;
     const pid_t pid = wait4(which, status, options | __WALL, &usage);
+    if (pid == state->spare)
+        state->spare = 0;
     if (pid > 0 && state->command) {
         Outcome *outcome = &state->exchange->outcome;
         outcome->user_ns += nanoseconds(usage.ru_utime);
@@ -193,6 +205,8 @@ static uint32_t kill_children(const State *state)
  * children then become ours. One that may not be killed, having changed its user, is left. */
 static void sweep(State *state)
 {
+    if (state->spare && kill(state->spare, SIGKILL) == 0)
+        reap(state, state->spare, 0, NULL);
     for (pid_t pid; (pid = reap(state, -1, WNOHANG, NULL)) >= 0;) {
         if (pid > 0)
             continue;
@@ -232,7 +246,10 @@ static void end_job(State *state)
 
     read_output(state);
     state->command = 0;
+    const bool repeats = exchange->job.repeats; /* after the message, the job is hotgate's */
     message_send(SOCKET, MESSAGE_ENDED);
+    if (repeats)
+        fork_spare(state);
 }
 
 static void notice_exits(State *state)
