@@ -6,3 +6,4 @@ bench:
 	@ci/install-deps.sh build bench
 	@$(MAKE) $(PARALLEL) all
 	python3 -B ci/bench/bench.py $(BENCH)
+	$(if $(BENCH),,@$(MAKE) --no-print-directory bench-verdicts)
