@@ -80,7 +80,7 @@ DebugInfo *debug_info_open(Image *image, Image *shared, GStringChunk *texts)
     info->image = image;
     info->texts = texts;
     dies_init(&info->dies, sections);
-    info->paths = source_paths_new(image, sections, texts);
+    info->paths = source_paths_new(sections, texts);
     info->units = g_hash_table_new_full(NULL, NULL, NULL, unit_free);
     info->origins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     info->scopes = g_array_new(FALSE, FALSE, sizeof(Scope));

@@ -144,10 +144,3 @@ uint64_t image_number(const Image *image, const void *bytes, size_t size)
         number = number << 8 | ((const uint8_t *)bytes)[big_endian ? i : size - 1 - i];
     return number;
 }
-
-void image_set_number(const Image *image, void *bytes, size_t size, uint64_t number)
-{
-    const bool big_endian = image->header.e_ident[EI_DATA] == ELFDATA2MSB;
-    for (size_t i = 0; i < size; i++, number >>= 8)
-        ((uint8_t *)bytes)[big_endian ? size - 1 - i : i] = (uint8_t)number;
-}

@@ -41,4 +41,3 @@ Elf_Data *image_debug_section(const Image *image, const char *name);
 
 /* An unsigned number of up to 8 bytes, in the image's byte order. */
 uint64_t image_number(const Image *image, const void *bytes, size_t size);
-void image_set_number(const Image *image, void *bytes, size_t size, uint64_t number);

@@ -6,7 +6,7 @@
 
 typedef struct SourcePaths SourcePaths;
 
-SourcePaths *source_paths_new(const Image *image, DebugSections *sections, GStringChunk *texts);
+SourcePaths *source_paths_new(DebugSections *sections, GStringChunk *texts);
 void source_paths_free(SourcePaths *paths);
 
 /* The file that a DW_AT_decl_file or DW_AT_call_file names; "" for NULL or a bad one. */
