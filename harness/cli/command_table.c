@@ -9,7 +9,6 @@
 #define REPORTING " format report "
 #define REPORT_FORMATS "text json markdown junit html"
 
-/* A row without `run` is not offered. */
 static const CommandSpec COMMANDS[] = {
     {
         .name = "add",
@@ -174,17 +173,15 @@ static const CommandSpec COMMANDS[] = {
 char **command_names(void)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (COMMANDS[i].run)
-            g_strv_builder_add(names, COMMANDS[i].name);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        g_strv_builder_add(names, COMMANDS[i].name);
     return g_strv_builder_end(names);
 }
 
 const CommandSpec *command_find(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (COMMANDS[i].run && g_str_equal(COMMANDS[i].name, name))
+        if (g_str_equal(COMMANDS[i].name, name))
             return &COMMANDS[i];
     }
     return NULL;

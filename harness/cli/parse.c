@@ -101,6 +101,17 @@ static bool find_command(const char *name, const CommandSpec **command, GError *
     return FAIL(error, ERROR_INPUT, "unknown command '%s'%s", name, hint);
 }
 
+static bool check_format(const CommandSpec *command, const char *format, GError **error)
+{
+    g_auto(GStrv) known = g_strsplit(command->formats, " ", -1);
+    if (g_strv_contains((const char *const *)known, format))
+        return true;
+    g_autofree char *list = g_strjoinv(", ", known);
+    g_autofree char *choices = g_strconcat("; use one of: ", list, NULL);
+    g_autofree char *hint = suggest(format, (const char *const *)known, choices);
+    return FAIL(error, ERROR_INPUT, "%s has no format '%s'%s", command->name, format, hint);
+}
+
 static bool check_use(const CommandSpec *command, const Parse *parse, GError **error)
 {
     for (guint i = 0; i < parse->given->len; i++) {
@@ -117,7 +128,7 @@ static bool check_use(const CommandSpec *command, const Parse *parse, GError **e
     if (count > command->most_words)
         return FAIL(error, ERROR_INPUT, "unexpected argument '%s'; usage: hotgate %s %s",
                     arguments[command->most_words], command->name, command->usage);
-    return true;
+    return !parse->options->format || check_format(command, parse->options->format, error);
 }
 
 bool cli_parse(const char *const *words, const CommandSpec **command, Options *options,

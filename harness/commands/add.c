@@ -5,17 +5,12 @@
 #include "harness/suite/percent.h"
 #include "harness/suite/suite.h"
 #include "harness/suite/workload_json.h"
+#include "harness/text/line.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static char *quoted(const char *word)
-{
-    const bool plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./+")];
-    return plain ? g_strdup(word) : g_shell_quote(word);
-}
 
 /* Unchecked, since the whole text is checked before it is written. */
 static void set_text(json_t *json, const char *key, const char *text)
@@ -63,7 +58,7 @@ static json_t *describe(const Options *options, const char *directory)
     if (options->build && directory) {
         /* Builds start at the root, and this one was typed for the current folder. */
         g_autofree char *relative = g_strconcat("./", directory, NULL);
-        g_autofree char *folder = quoted(relative);
+        g_autofree char *folder = text_shell_word(relative);
         g_autofree char *build = g_strdup_printf("cd %s || exit; %s", folder, options->build);
         set_text(json, "build", build);
     } else {
@@ -100,6 +95,12 @@ static bool write_workload(const char *root, const char *name, json_t *json, boo
     return document_write(root, path, text, error);
 }
 
+static bool has_place_for_size(char *const *command)
+{
+    g_autofree char *line = g_strjoinv(" ", (char **)command);
+    return g_regex_match_simple("(?<!\\$)\\{N\\}", line, G_REGEX_RAW, 0);
+}
+
 static bool add(const Options *options, GError **error)
 {
     const char *name = options->arguments[0];
@@ -118,10 +119,13 @@ static bool add(const Options *options, GError **error)
     if (!write_workload(root, name, json, options->force, error))
         return false;
     g_autofree char *path = suite_workload_path(name);
-    g_autofree char *word = quoted(name);
+    g_autofree char *word = text_shell_word(name);
     printf("Wrote %s%s%s\n", *below ? root : "", *below ? "/" : "", path);
     if (!found && !g_file_test(".git", G_FILE_TEST_EXISTS))
         printf("This folder is now the project's root: run hotgate in it or below.\n");
+    if (has_place_for_size(options->command))
+        printf("{N} is passed on as it is until the file gives its sizes, such as: "
+               "\"scale\": {\"N\": [2000, 4000, 8000, 16000]}\n");
     printf("Next, store its baseline: hotgate update %s\n", word);
     return true;
 }

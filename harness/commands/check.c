@@ -4,31 +4,11 @@
 #include "analyzers/base/error.h"
 #include "harness/compare/method.h"
 #include "harness/compare/scaling.h"
+#include "harness/gate/advice.h"
 #include "harness/gate/against.h"
 #include "harness/gate/baselines.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"
-
-/* With the options that decide which baseline is meant. */
-static void suggest_update(const Gate *gate, WorkloadResult *result, const char *reason)
-{
-    const Options *options = gate->options;
-    const char *const given[][2] = {{"--from", options->from},
-                                    {"--sampler", options->sampling.sampler},
-                                    {"--event", options->sampling.event},
-                                    {"--symfs", options->symfs},
-                                    {"--maps", options->maps}};
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "update", result->name, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
-        if (given[i][1])
-            g_strv_builder_add_many(builder, given[i][0], given[i][1], NULL);
-    /* Rebuilding is finer than a stored baseline, which update might find no reason to change. */
-    if (result->comparison && result->comparison->method == METHOD_INTERLEAVED)
-        g_strv_builder_add(builder, "--force");
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    suggest_next(result, reason, (const char *const *)words);
-}
 
 static bool has_baseline(const Gate *gate, const Baselines *baselines, WorkloadResult *result)
 {
@@ -39,62 +19,6 @@ static bool has_baseline(const Gate *gate, const Baselines *baselines, WorkloadR
                                         : "There is no baseline to compare with.");
     suggest_update(gate, result, baselines->outdated ? "Intended?" : "To store one:");
     return false;
-}
-
-static bool has_improvement(const Comparison *comparison)
-{
-    for (guint i = 0; i < comparison->findings->len; i++)
-        if (((const Finding *)comparison->findings->pdata[i])->kind == FINDING_IMPROVEMENT)
-            return true;
-    return false;
-}
-
-/* The rule that a finding breaks, which no baseline lifts; or NULL. */
-static const char *broken_bound(const Finding *finding)
-{
-    if (finding->over_max_share)
-        return "max_share";
-    return isfinite(finding->growth.limit) ? "max_exponent" : NULL;
-}
-
-/* Returns whether they account for every regression. */
-static bool note_broken_bounds(WorkloadResult *result)
-{
-    const GPtrArray *findings = result->comparison->findings;
-    bool only_bounds = true;
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
-        if (finding->kind != FINDING_REGRESSION)
-            continue;
-        const char *bound = broken_bound(finding);
-        if (bound)
-            notes_add(result->notes, "If that is intended, raise `%s` in the workload file.",
-                      bound);
-        only_bounds = only_bounds && bound;
-    }
-    return only_bounds;
-}
-
-static void advise_on_change(const Gate *gate, WorkloadResult *result)
-{
-    if (result->verdict == VERDICT_REGRESSION && !note_broken_bounds(result))
-        suggest_update(gate, result, "Intended?");
-    else if (result->verdict == VERDICT_PASS && has_improvement(result->comparison))
-        suggest_update(gate, result, "To lock the gain in:");
-}
-
-static void advise(const Gate *gate, WorkloadResult *result)
-{
-    const Measurement *base = result->sides[SIDE_BASE];
-    const bool own = g_str_equal(base->machine, result->sides[SIDE_NEW]->machine);
-    result->against = own ? g_strdup("the stored baseline")
-                          : g_strdup_printf("the baseline of %s", base->machine);
-    advise_on_change(gate, result);
-    if (result->verdict == VERDICT_INCONCLUSIVE && !own)
-        suggest_update(gate, result, "For a tight check, store a baseline of the accepted code:");
-    if (result->verdict == VERDICT_INCONCLUSIVE && !own && !gate->options->from)
-        notes_add(result->notes,
-                  "`hotgate check --against REF` makes a tight check with no baseline.");
 }
 
 /* Of several machines' baselines, one that counts the same kind of thing. */
@@ -123,7 +47,7 @@ static bool judge_file(const Gate *gate, const Workload *workload, WorkloadResul
     result->sides[SIDE_BASE] = take_comparable(&baselines, imported);
     const Question question = question_about(result, workload, gate->options, gate->alpha);
     answer(&question, result);
-    advise(gate, result);
+    advise_on_baseline(gate, result);
     return true;
 }
 
@@ -188,7 +112,9 @@ static bool judge_limits(const Gate *gate, Examination examination, const Baseli
         return true;
     }
     result->against = g_strdup("max_exponent alone");
-    if (result->verdict != VERDICT_REGRESSION)
+    if (result->verdict == VERDICT_REGRESSION)
+        advise_on_change(gate, result);
+    else
         suggest_update(gate, result,
                        "There is no baseline, so no cost was compared. To store one:");
     return true;
@@ -225,7 +151,7 @@ static bool judge_live(const Gate *gate, const Workload *workload, WorkloadResul
     result->sides[SIDE_BASE] = g_ptr_array_steal_index(baselines.usable, index);
     if (!examine(&examination, result, error))
         return false;
-    advise(gate, result);
+    advise_on_baseline(gate, result);
     return true;
 }
 

@@ -1,7 +1,6 @@
 /* hotgate doctor: prints what this machine allows, and how to get more. */
 #include "harness/commands/commands.h"
 
-#include "analyzers/base/error.h"
 #include "analyzers/base/json.h"
 #include "harness/doctor/checkup.h"
 #include "harness/text/line.h"
@@ -51,10 +50,6 @@ static void print_json(const Checkup *checkup)
 
 Verdict command_doctor(const Options *options, Runner *runner, GError **error)
 {
-    if (options->arguments[0] || (options->command && options->command[0])) {
-        (void)FAIL(error, ERROR_INPUT, "doctor takes no arguments; run: hotgate doctor");
-        return VERDICT_ERROR;
-    }
     g_autoptr(Checkup) checkup = checkup_make(runner, error);
     if (!checkup)
         return VERDICT_ERROR;

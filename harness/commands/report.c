@@ -1,5 +1,6 @@
 #include "harness/commands/commands.h"
 
+#include "harness/gate/gate.h"
 #include "harness/report/merge.h"
 #include "harness/suite/suite.h"
 
@@ -12,8 +13,7 @@ static char *find_root(void)
 
 Verdict command_report(const Options *options, Runner *runner G_GNUC_UNUSED, GError **error)
 {
-    const ReportRequest request = {options->format, (const char *const *)options->reports};
-    if (!report_validate(&request, error))
+    if (!gate_check_reports(options, error))
         return VERDICT_ERROR;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     for (char **path = options->arguments; *path; path++) {
@@ -24,5 +24,5 @@ Verdict command_report(const Options *options, Runner *runner G_GNUC_UNUSED, GEr
     }
     g_autoptr(Result) result = result_merge(parts);
     result->root = find_root();
-    return report_deliver(result, &request, error) ? result_verdict(result) : VERDICT_ERROR;
+    return gate_deliver(result, options, error);
 }

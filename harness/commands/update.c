@@ -3,20 +3,11 @@
 
 #include "analyzers/base/error.h"
 #include "harness/compare/method.h"
+#include "harness/gate/advice.h"
 #include "harness/gate/baselines.h"
-#include "harness/report/result_json.h"
+#include "harness/report/result_peek.h"
 #include "harness/suite/baseline.h"
 #include "harness/suite/machine.h"
-
-#include <fcntl.h>
-#include <poll.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum {
-    PEEK_PAUSE_US = 10000
-};
 
 /* Checks pass whatever moved, so only a move of this share of the run is worth a new file. */
 static const double NOTABLE_MOVE = 0.05;
@@ -149,38 +140,6 @@ static Verdict update_saved(Gate *gate, Result *saved, GError **error)
                             update_from_result, error);
 }
 
-/* Copies the start of a pipe and leaves it unread. The writer may send it in pieces. */
-static void peek_pipe(int descriptor, char *head, size_t wanted)
-{
-    int copy[2];
-    if (pipe2(copy, O_CLOEXEC) != 0)
-        return;
-    for (;; g_usleep(PEEK_PAUSE_US)) {
-        struct pollfd state = {.fd = descriptor};
-        const bool ended = poll(&state, 1, 0) != 0;
-        if (tee(descriptor, copy[1], wanted, 0) <= 0 ||
-            read(copy[0], head, wanted) == (ssize_t)wanted || ended)
-            break;
-    }
-    close(copy[0]);
-    close(copy[1]);
-}
-
-static bool input_is_result(void)
-{
-    char head[256] = "";
-    if (pread(STDIN_FILENO, head, sizeof head - 1, 0) < 0)
-        peek_pipe(STDIN_FILENO, head, sizeof head - 1);
-    return strstr(head, "\"" RESULT_FORMAT "\"");
-}
-
-/* A named pipe cannot be opened once for a look and again for reading. */
-static bool move_pipe_to_input(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode) && freopen(path, "r", stdin);
-}
-
 static Verdict update(const Options *options, Runner *runner, GError **error)
 {
     g_autoptr(Result) result = gate_open(options, error);
@@ -194,7 +153,7 @@ static Verdict update(const Options *options, Runner *runner, GError **error)
     /* A stream can be read only once, so it cannot be tried as a result first. */
     const bool one_name = g_strv_length(options->arguments) == 1;
     if (one_name &&
-        !(g_str_equal(options->from, "-") ? input_is_result()
+        !(g_str_equal(options->from, "-") ? result_is_on_input()
                                           : g_file_test(options->from, G_FILE_TEST_IS_REGULAR)))
         return gate_judge_suite(&gate, names, update_from_profile, error);
     g_autoptr(GError) failure = NULL;

@@ -35,6 +35,7 @@ typedef struct {
     Standing standing;
     bool more_to_name;
     const char *alarming; /* a figure that seems to have grown a lot, without proof */
+    const char *suspect;  /* a function that may have grown */
     bool may_be_a_blow_up;
     double growth_alpha;
     WholeGrowth total;
@@ -132,10 +133,8 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
     weigh(trial, findings_add_excesses(comparison, evidence));
     if (trial->question->interim)
         return;
-    if (comparison->findings->len == 0 && diagnosis->suspect != NO_ID)
-        notes_add(comparison->notes,
-                  "%s may have grown, but that is not proven. More runs would tell.",
-                  evidence->pairing->pairs[diagnosis->suspect].symbol->name);
+    if (diagnosis->suspect != NO_ID)
+        trial->suspect = evidence->pairing->pairs[diagnosis->suspect].symbol->name;
     if (diagnosis->excused > trial->terms.policy.total * evidence->total[SIDE_BASE])
         notes_add(comparison->notes, "The workload's rules excuse growth of %.0f%% of the run.",
                   100 * diagnosis->excused / evidence->total[SIDE_BASE]);
@@ -288,12 +287,15 @@ static char *doubt(const Trial *trial)
 static void decide(Trial *trial)
 {
     Comparison *comparison = trial->comparison;
-    for (guint i = 0; i < comparison->findings->len; i++)
-        if (((const Finding *)comparison->findings->pdata[i])->kind == FINDING_REGRESSION) {
-            comparison->verdict = VERDICT_REGRESSION;
-            trial->standing = STANDING_GREW;
-            return;
-        }
+    if (comparison_has(comparison, FINDING_REGRESSION)) {
+        comparison->verdict = VERDICT_REGRESSION;
+        trial->standing = STANDING_GREW;
+        return;
+    }
+    if (trial->suspect)
+        notes_add(comparison->notes,
+                  "%s may have grown, but that is not proven. More runs would tell.",
+                  trial->suspect);
     comparison->reason = doubt(trial);
     comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     if (trial->standing == STANDING_GREW ||

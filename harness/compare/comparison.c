@@ -65,3 +65,11 @@ Finding *comparison_add_finding(Comparison *comparison, FindingKind kind, Metric
     g_ptr_array_add(comparison->findings, finding);
     return finding;
 }
+
+bool comparison_has(const Comparison *comparison, FindingKind kind)
+{
+    for (guint i = 0; i < comparison->findings->len; i++)
+        if (((const Finding *)comparison->findings->pdata[i])->kind == kind)
+            return true;
+    return false;
+}

@@ -110,4 +110,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 /* Appends a finding about the whole run with every figure unknown, for the caller to fill in. */
 Finding *comparison_add_finding(Comparison *comparison, FindingKind kind, Metric metric);
 
+bool comparison_has(const Comparison *comparison, FindingKind kind);
+
 #define CHANGE_UNKNOWN ((Change){NAN, NAN, NAN, NAN, NAN})

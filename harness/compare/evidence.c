@@ -1,6 +1,7 @@
 #include "harness/compare/evidence.h"
 
 #include "analyzers/profile/identity.h"
+#include "harness/compare/mood.h"
 
 #include <string.h>
 
@@ -10,18 +11,9 @@ static const double PRIOR_FREEDOM = 3;
 static const double PRIOR_UNSTEADINESS = 0.08;
 static const double KNOWN_FREEDOM = 1e4;
 
-static const double MOOD_LEAST_SHARE = 0.01;
-static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
-static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
-static const double ECHO = 0.01;
-static const double STEADY = 0.05;
 static const double MOST_CLAIM = 0.05; /* above this share, the tolerance is the harder test */
 static const double WELL_SEEN_SAMPLES = 25;
 static const double NEGLIGIBLE = 0.05;
-
-enum {
-    MOOD_FEWEST_SYMBOLS = 4
-};
 
 bool is_negligible(double part, double whole)
 {
@@ -84,8 +76,8 @@ bool evidence_vanished(const Evidence *evidence, PairId pair)
     return evidence->presence[pair] & 1U << evidence->from;
 }
 
-static double batch_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive,
-                         uint32_t batch)
+double evidence_batch_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive,
+                           uint32_t batch)
 {
     const SymbolId id = evidence->pairing->pairs[pair].id[side];
     if (id == NO_ID)
@@ -93,11 +85,6 @@ static double batch_cost(const Evidence *evidence, PairId pair, Side side, bool 
     const SymbolCost *cost = &evidence->pairing->costs[side]->symbols[id];
     return evidence->factor[side] *
            (inclusive ? cost->inclusive_by_batch : cost->self_by_batch)[batch];
-}
-
-static double runs_per_batch(const CostVector *costs)
-{
-    return (double)costs->runs / costs->batch_count;
 }
 
 static double prior_variance(const Evidence *evidence, Side side, double cost)
@@ -137,7 +124,7 @@ static Estimate estimate_growth(const Evidence *evidence, PairId pair, bool incl
         const uint32_t count = evidence->pairing->costs[side]->batch_count;
         const double common = side == evidence->to ? 1 + evidence->common.value : 1;
         for (uint32_t b = 0; b < count; b++)
-            values[side][b] = batch_cost(evidence, pair, side, inclusive, b) /
+            values[side][b] = evidence_batch_cost(evidence, pair, side, inclusive, b) /
                               (scaled ? evidence->mood[side][b] * common : 1);
         prior[side] =
             prior_variance(evidence, side, evidence_cost(evidence, pair, side, inclusive));
@@ -179,7 +166,8 @@ double evidence_volatility(const Evidence *evidence, PairId pair, bool inclusive
             continue;
         double values[COSTS_MOST_BATCHES];
         for (uint32_t b = 0; b < count; b++)
-            values[b] = batch_cost(evidence, pair, side, inclusive, b) / evidence->mood[side][b];
+            values[b] =
+                evidence_batch_cost(evidence, pair, side, inclusive, b) / evidence->mood[side][b];
         const double error = estimate_mean(values, count, 0, 0).error;
         /* Sampling noise is itself uncertain in a few batches, so it is taken generously. */
         const double sampling =
@@ -196,7 +184,7 @@ Estimate evidence_share(const Evidence *evidence, PairId pair, Side side)
     const double share = cost / evidence->total[side];
     double residuals[COSTS_MOST_BATCHES];
     for (uint32_t b = 0; b < costs->batch_count; b++)
-        residuals[b] = batch_cost(evidence, pair, side, false, b) -
+        residuals[b] = evidence_batch_cost(evidence, pair, side, false, b) -
                        share * evidence->factor[side] * costs->batches[b].total;
     const Estimate spread =
         estimate_mean(residuals, costs->batch_count, prior_variance(evidence, side, cost),
@@ -281,100 +269,6 @@ double evidence_alpha(const Evidence *evidence, PairId pair, bool inclusive)
     return evidence->terms.alpha * own / fmax(evidence->claims, own);
 }
 
-/* A cost that tells the mood. */
-typedef struct {
-    PairId pair;
-    bool inclusive;
-} Witness;
-
-/* A caller that only passes its callee's cost on would give that cost a second voice. */
-static bool is_an_echo(const Evidence *evidence, const GArray *witnesses, PairId pair)
-{
-    const double cost = evidence_cost(evidence, pair, evidence->to, true);
-    for (guint i = 0; i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
-        const double other = evidence_cost(evidence, w->pair, evidence->to, w->inclusive);
-        if (w->pair == pair || fabs(cost - other) < ECHO * cost)
-            return true;
-    }
-    return false;
-}
-
-static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witnesses,
-                          GArray *weights)
-{
-    for (PairId pair = 0; pair < evidence->pairing->count; pair++) {
-        double share = 1;
-        bool enough = evidence_is_tested(evidence, pair, inclusive);
-        for (Side side = 0; enough && side < SIDE_COUNT; side++) {
-            const double cost = evidence_cost(evidence, pair, side, inclusive);
-            share = fmin(share, cost / evidence->total[side]);
-            enough = cost > 0 && cost * runs_per_batch(evidence->pairing->costs[side]) >=
-                                     MOOD_LEAST_SAMPLES * evidence->quantum[side];
-        }
-        if (!enough || share < MOOD_LEAST_SHARE ||
-            (inclusive && (share > 0.5 || is_an_echo(evidence, witnesses, pair))))
-            continue;
-        const Witness witness = {pair, inclusive};
-        const double weight = fmin(share, MOOD_MOST_WEIGHT);
-        g_array_append_val(witnesses, witness);
-        g_array_append_val(weights, weight);
-    }
-}
-
-/* The usual ratio of a batch of `side` to its mean, or for NO_ID, of `side` to the earlier side. */
-static double usual_ratio(const Evidence *evidence, const GArray *witnesses, const GArray *weights,
-                          Side side, uint32_t batch)
-{
-    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
-        return 1;
-    g_autofree double *ratios = g_new(double, witnesses->len);
-    for (guint i = 0; i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
-        const double mean = evidence_cost(evidence, w->pair, side, w->inclusive);
-        ratios[i] = batch == NO_ID
-                        ? mean / evidence_cost(evidence, w->pair, evidence->from, w->inclusive)
-                        : batch_cost(evidence, w->pair, side, w->inclusive, batch) / mean;
-    }
-    const double ratio = weighted_middle(ratios, &g_array_index(weights, double, 0), weights->len);
-    return ratio > 0 ? ratio : 1;
-}
-
-static void find_mood(Evidence *evidence)
-{
-    g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
-    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
-    add_witnesses(evidence, false, witnesses, weights);
-    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
-        add_witnesses(evidence, true, witnesses, weights);
-
-    Estimate means[SIDE_COUNT];
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        const uint32_t count = evidence->pairing->costs[side]->batch_count;
-        double *mood = evidence->mood[side] = g_new0(double, COSTS_MOST_BATCHES);
-        for (uint32_t b = 0; b < count; b++)
-            mood[b] = usual_ratio(evidence, witnesses, weights, side, b);
-        means[side] = estimate_mean(mood, count, 0, 0);
-        for (uint32_t b = 0; b < count; b++)
-            mood[b] /= means[side].value;
-    }
-    evidence->common = estimate_difference(means[evidence->to], means[evidence->from]);
-    if (evidence->terms.method == METHOD_INTERLEAVED) {
-        double differences[COSTS_MOST_BATCHES];
-        for (uint32_t b = 0; b < COSTS_MOST_BATCHES; b++)
-            differences[b] = evidence->mood[SIDE_NEW][b] - evidence->mood[SIDE_BASE][b];
-        evidence->common =
-            estimate_mean(differences, evidence->pairing->costs[SIDE_BASE]->batch_count, 0, 0);
-    }
-    /* Between one day and another, it is the steady symbols that tell a common change. */
-    for (guint i = 0; evidence->terms.method == METHOD_STORED && i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
-        const double swing = evidence_volatility(evidence, w->pair, w->inclusive) / STEADY;
-        g_array_index(weights, double, i) /= 1 + swing * swing;
-    }
-    evidence->common.value = usual_ratio(evidence, witnesses, weights, evidence->to, NO_ID) - 1;
-}
-
 /* Where a source does not count its samples, its lightest stack is taken for one. */
 static double sample_weight(const CostVector *costs)
 {
@@ -415,7 +309,7 @@ Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from)
     for (PairId pair = 0; pair < pairing->count; pair++)
         for (Side side = 0; side < SIDE_COUNT; side++)
             evidence->presence[pair] |= (uint8_t)(is_only_on(evidence, pair, side) << side);
-    find_mood(evidence);
+    mood_find(evidence);
     return evidence;
 }
 

@@ -47,6 +47,13 @@ void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
 double evidence_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive);
+double evidence_batch_cost(const Evidence *evidence, PairId pair, Side side, bool inclusive,
+                           uint32_t batch);
+
+static inline double runs_per_batch(const CostVector *costs)
+{
+    return (double)costs->runs / costs->batch_count;
+}
 
 /* After minus before, with no statistics. */
 double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive);

@@ -192,15 +192,6 @@ static bool have_the_same_sizes(const Curves *a, const Curves *b)
     return same;
 }
 
-static bool has_regression(const Comparison *comparison)
-{
-    guint i = 0;
-    while (i < comparison->findings->len &&
-           ((const Finding *)comparison->findings->pdata[i])->kind != FINDING_REGRESSION)
-        i++;
-    return i < comparison->findings->len;
-}
-
 static void note_growth(Comparison *comparison, const Curves *curves)
 {
     const Curve total = curves_of_total(curves);
@@ -224,7 +215,7 @@ Outlook scaling_judge(Comparison *comparison, const Question *question, const Ev
         evidence, {both ? before : NULL, after}, alpha, .comparison = comparison};
     report_blow_ups(comparison, &search);
     note_growth(comparison, after);
-    if (search.unproven && !has_regression(comparison))
+    if (search.unproven && !comparison_has(comparison, FINDING_REGRESSION))
         notes_add(comparison->notes,
                   "%s may grow too steeply with N, but noise or a cache could explain it. More "
                   "runs or more sizes would tell.",
@@ -314,5 +305,10 @@ void scaling_add_rise(Comparison *comparison, const Question *question, const Ev
                       .stand_in =
                           predecessor.pair != lineage.target.pair ? predecessor.pair : NO_ID};
     blow_up.fit = fit_curve(&blow_up.curve);
-    add_finding(comparison, &(BlowUpSearch){.curves = {before, after}}, evidence, &blow_up);
+    const BlowUpSearch search = {evidence, .curves = {before, after}};
+    g_autoptr(GArray) covers = g_array_new(FALSE, FALSE, sizeof(Target));
+    add_covers(&search, evidence, &blow_up, covers);
+    remove_echoes(comparison, evidence, covers,
+                  evidence_difference(evidence, lineage.target.pair, lineage.target.inclusive));
+    add_finding(comparison, &search, evidence, &blow_up);
 }

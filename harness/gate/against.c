@@ -2,6 +2,7 @@
 
 #include "analyzers/base/error.h"
 #include "harness/compare/scaling.h"
+#include "harness/gate/advice.h"
 #include "harness/gate/mixups/mixups.h"
 #include "harness/suite/checkout.h"
 #include "harness/suite/suite.h"

@@ -33,21 +33,6 @@ Result *gate_open(const Options *options, GError **error)
     return result;
 }
 
-void suggest_next(WorkloadResult *result, const char *reason, const char *const *words)
-{
-    GString *command = g_string_new("hotgate");
-    for (; *words; words++) {
-        const bool plain =
-            !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./")];
-        g_autofree char *quoted = plain ? g_strdup(*words) : g_shell_quote(*words);
-        g_string_append_printf(command, " %s", quoted);
-    }
-    g_free(result->next_reason);
-    g_free(result->next_command);
-    result->next_reason = g_strdup(reason);
-    result->next_command = g_string_free(command, FALSE);
-}
-
 bool record_failure(WorkloadResult *result, const GError *failure, GError **error)
 {
     if (g_error_matches(failure, HOTGATE_ERROR, ERROR_INTERRUPTED))

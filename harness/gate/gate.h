@@ -34,8 +34,5 @@ Examination gate_examination(const Gate *gate, const Workload *workload, const S
 bool gate_check_reports(const Options *options, GError **error);
 Verdict gate_deliver(const Result *result, const Options *options, GError **error);
 
-/* Sets the command to run next: "hotgate" and the NULL-terminated words. */
-void suggest_next(WorkloadResult *result, const char *reason, const char *const *words);
-
 /* Makes a failure the workload's verdict. An interruption ends the command, and is passed on. */
 bool record_failure(WorkloadResult *result, const GError *failure, GError **error);

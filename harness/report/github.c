@@ -4,6 +4,7 @@
 #include "harness/report/wording.h"
 #include "harness/report/writers.h"
 #include "harness/suite/source_path.h"
+#include "harness/suite/suite.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -110,9 +111,9 @@ static void annotate_workload(Annotator *annotator, const WorkloadResult *worklo
 void github_write_annotations(GString *out, const Result *result)
 {
     g_autofree char *root = result->root ? g_strdup(result->root) : g_get_current_dir();
-    g_autofree char *repository = source_path_repository(root);
-    Annotator annotator = {out, root, repository, 0};
-    g_autoptr(GPtrArray) order = wording_order(result);
+    g_autofree char *repository = suite_git_root(root);
+    Annotator annotator = {out, root, repository ? repository : root, 0};
+    g_autoptr(GPtrArray) order = outcome_order(result);
     /* Each workload gets its worst finding in before any gets a second. */
     for (guint rank = 0; rank < MOST_ANNOTATIONS; rank++) {
         for (guint i = 0; i < order->len && annotator.count < MOST_ANNOTATIONS; i++) {

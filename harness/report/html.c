@@ -170,13 +170,13 @@ static void write_page(GString *out, const char *title, const char *fallback, co
 
 void html_write(GString *out, const Result *result, const TextStyle *style G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) order = wording_order(result);
+    g_autoptr(GPtrArray) order = outcome_order(result);
     const uint32_t budget = MAX(PAGE_BUDGET / MAX(order->len, 1U), (uint32_t)LEAST_BUDGET);
     json_t *workloads = json_array();
     for (guint i = 0; i < order->len; i++)
         json_array_append_new(workloads, workload_json(order->pdata[i], result->root, budget));
     const char *label = outcome_label(outcome_of_result(result));
-    g_autofree char *tally = wording_tally(result);
+    g_autofree char *tally = outcome_tally(result);
     g_autoptr(json_t) data = json_pack("{ss ss so so}", "label", label, "title", tally, "notes",
                                        sentences(result->notes), "workloads", workloads);
     g_autofree char *title = g_strdup_printf("%s: %s", label, tally);

@@ -78,7 +78,7 @@ void junit_write(GString *out, const Result *result, const TextStyle *style G_GN
     if (result_verdict(result) != VERDICT_PASS && counts.failures + counts.errors == 0) {
         g_autoptr(Result) stand_in = result_new();
         WorkloadResult *suite = result_add_workload(stand_in, "all workloads");
-        suite->message = wording_tally(result);
+        suite->message = outcome_tally(result);
         write_case(cases, suite, &counts);
     }
 

@@ -23,7 +23,8 @@ static bool is_markup(const char *text, const char *at)
 {
     if (*at == '_')
         return at == text || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
-    const bool starts_list = at == text + strspn(text, " 0123456789") && strchr("+-=.)", *at);
+    const bool starts_list =
+        at == text + strspn(text, " 0123456789") && strchr("+-=.)", *at) && !g_ascii_isdigit(at[1]);
     const bool makes_link = strncmp(at, "://", 3) == 0 ||
                             (*at == '.' && at - text >= 3 && strncmp(at - 3, "www", 3) == 0);
     return starts_list || makes_link || strchr("\\`*[]<>|&~#$", *at);
@@ -247,9 +248,9 @@ static bool fit_section(GString *out, const WorkloadResult *workload, size_t lim
 void markdown_write(GString *out, const Result *result, const TextStyle *style G_GNUC_UNUSED)
 {
     const size_t limit = out->len + MOST_BYTES;
-    g_autofree char *tally = wording_tally(result);
+    g_autofree char *tally = outcome_tally(result);
     g_string_append_printf(out, "## %s hotgate: %s\n\n", ICONS[outcome_of_result(result)], tally);
-    g_autoptr(GPtrArray) order = wording_order(result);
+    g_autoptr(GPtrArray) order = outcome_order(result);
     if (order->len > 0)
         write_table(out, order, out->len + MOST_TABLE_BYTES);
     write_notes(out, result->notes, out->len + MOST_NOTE_BYTES);

@@ -3,7 +3,6 @@
 #include "analyzers/base/error.h"
 #include "harness/report/github.h"
 #include "harness/report/writers.h"
-#include "harness/text/suggest.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -25,16 +24,10 @@ static const ReportFormat FORMATS[] = {
 
 static const ReportFormat *format_named(const char *name, GError **error)
 {
-    const char *known[G_N_ELEMENTS(FORMATS) + 1] = {NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
         if (!name || strcmp(name, FORMATS[i].name) == 0)
             return &FORMATS[i];
-        known[i] = FORMATS[i].name;
-    }
-    g_autofree char *list = g_strjoinv(", ", (char **)known);
-    g_autofree char *choices = g_strconcat("; use one of: ", list, NULL);
-    g_autofree char *advice = suggest(name, known, choices);
-    (void)FAIL(error, ERROR_INPUT, "unknown format '%s'%s", name, advice);
+    (void)FAIL(error, ERROR_INPUT, "there is no report format '%s'", name);
     return NULL;
 }
 
@@ -79,7 +72,7 @@ bool report_validate(const ReportRequest *request, GError **error)
     for (const char *const *path = request->files; path && *path; path++)
         if (!format_of_file(*path, error) || !check_writable(*path, error))
             return false;
-    return format_named(request->format, error) != NULL;
+    return true;
 }
 
 static bool write_file(const char *path, const Result *result, GError **error)

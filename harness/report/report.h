@@ -8,7 +8,7 @@ typedef struct {
     const char *const *files; /* each gets the format that its extension names; may be NULL */
 } ReportRequest;
 
-/* Finds a mistake in the request before any time is spent measuring. */
+/* Finds a mistake in the files before any time is spent measuring. */
 bool report_validate(const ReportRequest *request, GError **error);
 
 /* On GitHub Actions, this also writes the job summary and the annotations. */

@@ -317,7 +317,7 @@ static HeadlineColumns measure_headlines(const Result *result)
 void text_write(GString *out, const Result *result, const TextStyle *style)
 {
     const HeadlineColumns columns = measure_headlines(result);
-    g_autoptr(GPtrArray) order = wording_order(result);
+    g_autoptr(GPtrArray) order = outcome_order(result);
     for (guint i = 0; i < order->len; i++) {
         leave_gap(out);
         write_workload(out, order->pdata[i], columns, style);
@@ -330,7 +330,7 @@ void text_write(GString *out, const Result *result, const TextStyle *style)
     }
     if (order->len != 1 || result->shard > 0 ||
         outcome_of_workload(order->pdata[0]) == OUTCOME_SKIPPED) {
-        g_autofree char *tally = wording_tally(result);
+        g_autofree char *tally = outcome_tally(result);
         leave_gap(out);
         write_label(out, outcome_of_result(result), 0, style);
         g_string_append_printf(out, "%s\n", tally);

@@ -2,35 +2,9 @@
  * defines it; a format adds only its own escaping. */
 #pragma once
 
-#include "harness/report/result.h"
+#include "harness/report/outcome.h"
 #include "harness/text/figure.h"
 #include "harness/text/line.h"
-#include "harness/text/style.h"
-
-/* How a workload ended, worst first. */
-typedef enum {
-    OUTCOME_FAILED,
-    OUTCOME_ERROR,
-    OUTCOME_INCONCLUSIVE,
-    OUTCOME_STORED,
-    OUTCOME_KEPT,
-    OUTCOME_PASSED,
-    OUTCOME_NEW,
-    OUTCOME_SKIPPED,
-    OUTCOME_COUNT,
-} Outcome;
-
-Outcome outcome_of_workload(const WorkloadResult *workload);
-Outcome outcome_of_result(const Result *result);
-
-/* "FAIL", "PASS", ... */
-const char *outcome_label(Outcome outcome);
-
-/* The workloads, borrowed, worst first. */
-GPtrArray *wording_order(const Result *result);
-
-/* "1 failed, 4 passed" */
-char *wording_tally(const Result *result);
 
 /* The parts of a workload's report. A part that does not apply is "". */
 typedef struct {

@@ -35,16 +35,3 @@ char *source_path_find(const char *root, const char *file, const char *boundary)
         return NULL;
     return g_strdup(relative);
 }
-
-char *source_path_repository(const char *folder)
-{
-    g_autofree char *top = g_canonicalize_filename(folder, NULL);
-    while (strcmp(top, "/") != 0) {
-        g_autofree char *marker = g_build_filename(top, ".git", NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&top);
-        g_autofree char *inner = top;
-        top = g_path_get_dirname(inner);
-    }
-    return g_strdup(folder);
-}

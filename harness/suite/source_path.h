@@ -8,6 +8,3 @@ char *source_path_shorten(const char *root, const char *file);
  * NULL where there is none, or it lies outside `boundary` or behind a hidden name: a profile must
  * not be able to pull .git/config or .env into a report. */
 char *source_path_find(const char *root, const char *file, const char *boundary);
-
-/* The top of the git work tree that holds `folder`; `folder` itself where there is none. */
-char *source_path_repository(const char *folder);

@@ -33,16 +33,15 @@ static bool ascend(char *folder)
     return true;
 }
 
-/* The length of the path of the git root at or above a folder; 0 where there is none. */
-static size_t git_root_length(const char *start)
+char *suite_git_root(const char *start)
 {
-    g_autofree char *folder = g_strdup(start);
+    g_autofree char *folder = g_canonicalize_filename(start, NULL);
     struct stat status;
     do {
         if (holds(folder, ".git", &status))
-            return strlen(folder);
+            return g_steal_pointer(&folder);
     } while (ascend(folder));
-    return 0;
+    return NULL;
 }
 
 char *suite_find_root(GError **error)
@@ -52,7 +51,8 @@ char *suite_find_root(GError **error)
         (void)FAIL(error, ERROR_SYSTEM, "cannot find the current folder: %s", g_strerror(errno));
         return NULL;
     }
-    const size_t limit = git_root_length(start);
+    g_autofree char *git_root = suite_git_root(start);
+    const size_t limit = git_root ? strlen(git_root) : 0;
     g_autofree char *folder = g_strdup(start);
     do {
         /* With no repository to bound the search, it could reach another user's, as in /tmp. */

@@ -23,3 +23,6 @@ char **suite_list(const char *root, GError **error);
 char **suite_select(const char *root, const char *const *names, GError **error);
 
 Workload *suite_load(const char *root, const char *name, GError **error);
+
+/* The top of the git work tree that holds a folder, found without git; or NULL. */
+char *suite_git_root(const char *start);

@@ -161,3 +161,28 @@ void text_append_right(GString *out, const char *safe, size_t width)
     append_filling(out, safe, width);
     g_string_append(out, safe);
 }
+
+void text_add_part(GString *text, const char *separator, const char *format, ...)
+{
+    if (text->len > 0)
+        g_string_append(text, separator);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+char *text_safe_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return text_safe(text);
+}
+
+char *text_shell_word(const char *word)
+{
+    const bool plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./+")];
+    return plain ? g_strdup(word) : g_shell_quote(word);
+}

@@ -18,3 +18,13 @@ char *text_shorten(const char *name, size_t width);
 /* Appends safe text, with spaces to fill `width` columns. */
 void text_append_left(GString *out, const char *safe, size_t width);
 void text_append_right(GString *out, const char *safe, size_t width);
+
+/* Appends to a text, after `separator` unless the text is still empty. */
+void text_add_part(GString *text, const char *separator, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* As text_safe, of formatted text. */
+char *text_safe_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* A word as it is typed in a shell: in quotes only where it needs them. */
+char *text_shell_word(const char *word);

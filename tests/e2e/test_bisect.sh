@@ -116,6 +116,14 @@ test_follows_a_function_through_renames() {
     holds '.workloads[0].findings[0].symbol == "scan"'
 }
 
+test_mentions_a_regression_that_it_did_not_follow() {
+    start
+    turn render 8
+    turn parse 24
+    finds "$(git rev-parse main)"
+    says 'render grew too'
+}
+
 test_follows_a_wait() {
     start
     idle 1

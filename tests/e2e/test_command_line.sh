@@ -14,6 +14,21 @@ test_add_writes_a_workload_and_never_overwrites_one() {
     holds '. == {command: "pack < in | wc"}'
 }
 
+test_add_says_that_a_size_needs_scale() {
+    expect 0 hotgate add grow -- ./grow '{N}'
+    says '"scale"'
+    # shellcheck disable=SC2016
+    expect 0 hotgate add shell -- './grow ${N}'
+    never_says scale
+}
+
+test_a_format_that_the_command_lacks_is_refused() {
+    expect 2 hotgate log parse --format markdown
+    says 'use one of: text, json'
+    expect 2 hotgate doctor --format jsno
+    says "did you mean 'json'"
+}
+
 test_add_from_a_subfolder() {
     mkdir -p workloads "sub/café x"
     expect 0 hotgate add tool -C "sub/café x" --build 'touch built' -- ./tool

@@ -53,6 +53,7 @@ test_a_bound_needs_no_baseline() {
     compile growing growing -DSQUARE
     expect 1 hotgate check --runs 15 --format json --report page.html
     is_the_blow_up
+    says "raise \`max_exponent\`"
 }
 
 test_every_step_gets_its_size() {

@@ -18,7 +18,7 @@ function logAxis(low, high, from, to) {
 /** Round values between two bounds, about five of them. @param {number} low @param {number} high */
 function logTicks(low, high) {
   const decades = Math.log10(high / low);
-  const digits = decades < 1.8 ? [1, 2, 5] : decades < 3 ? [1, 3] : [1];
+  const digits = decades < 0.8 ? [1, 1.5, 2, 3, 5, 7] : decades < 1.8 ? [1, 2, 5] : decades < 3 ? [1, 3] : [1];
   const ticks = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power += Math.ceil(decades / 7))
     ticks.push(...digits.map((digit) => digit * 10 ** power));

@@ -1,6 +1,7 @@
 #include "tests/support/unit.h"
 
 #include "harness/compare/exponent.h"
+#include "harness/compare/scaling.h"
 #include "harness/suite/measurement_json.h"
 #include "harness/text/texts.h"
 #include "tests/support/simulation.h"
@@ -99,6 +100,34 @@ static void an_exponent_rises_where_no_size_got_slower(void **state)
         assert_string_equal(g_array_index(finding->via, Place, 0).name, "find");
         assert_near(log(finding->growth.half_of_run_at), log(16000 * 90 / 5.0), 0.5);
     }
+}
+
+static void a_rise_that_bisect_adds_replaces_the_slowdown(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    const Simulation simulation = {.random = random, .runs = 100, .noise = 0.03};
+    g_autoptr(Measurement) before = measure(simulation, PROGRAM({"main;next", LINEAR(10)}));
+    g_autoptr(Measurement) after = measure(simulation, PROGRAM({"main;next", {2.5, 6, 15, 37}}));
+    const Question question = {
+        .base = before, .new_side = after, .policy = POLICY_UNSET, .alpha = 0.001};
+    g_autoptr(Comparison) comparison = compare(&question, NULL);
+    const PairId pair = only_regression(comparison, "next", METRIC_CPU)->pair;
+    const Terms terms = {.method = METHOD_STORED,
+                         .policy = policy_settled(&question.policy, false),
+                         .machine_factor = 1};
+    g_autoptr(Pairing) pairing = pairing_new(before->running, after->running);
+    g_autoptr(Evidence) evidence = evidence_new(pairing, &terms, SIDE_BASE);
+    scaling_add_rise(comparison, &question, evidence, (Lineage){{pair, false}, pair});
+    only_regression(comparison, "next", METRIC_GROWTH);
+}
+
+static void a_proven_blow_up_is_not_also_a_suspect(void **state)
+{
+    g_autoptr(Comparison) comparison = judge(PROGRAM({"main;next", LINEAR(15)}),
+                                             PROGRAM({"main;next", SQUARE(70)}), "another", NULL);
+    only_regression(comparison, "next", METRIC_GROWTH);
+    for (guint i = 0; i < comparison->notes->len; i++)
+        assert_null(strstr(comparison->notes->pdata[i], "not proven"));
 }
 
 static void a_blow_up_is_one_finding(void **state)
@@ -239,6 +268,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fit_allows_for_a_constant),
         cmocka_unit_test(an_exponent_rises_where_no_size_got_slower),
+        cmocka_unit_test(a_rise_that_bisect_adds_replaces_the_slowdown),
+        cmocka_unit_test(a_proven_blow_up_is_not_also_a_suspect),
         cmocka_unit_test(a_blow_up_is_one_finding),
         cmocka_unit_test(a_shared_leaf_does_not_hide_its_caller),
         cmocka_unit_test(new_and_renamed_functions_can_blow_up),

@@ -91,6 +91,18 @@ static void test_long_lists_are_cut(void **state)
     assert_holds(text, "moved     … and 19 more");
 }
 
+static void test_a_move_says_when_it_includes_callees(void **state)
+{
+    g_autoptr(Result) result = result_new();
+    Comparison *comparison = sample_regression(result, "w", "f", "g")->comparison;
+    Finding *move = comparison_add_finding(comparison, FINDING_MOVED, METRIC_CPU);
+    move->place.name = g_strdup("consume");
+    move->detail = g_strdup("from parse");
+    move->inclusive = true;
+    g_autofree char *text = sample_render(text_write, result);
+    assert_holds(text, "with its callees; from parse");
+}
+
 static void test_a_far_caller_stays_if_touched(void **state)
 {
     g_autoptr(Result) result = result_new();
@@ -129,6 +141,7 @@ int main(void)
         cmocka_unit_test(test_the_worst_comes_first_and_a_summary_last),
         cmocka_unit_test(test_an_update_reads_stored_or_kept),
         cmocka_unit_test(test_long_lists_are_cut),
+        cmocka_unit_test(test_a_move_says_when_it_includes_callees),
         cmocka_unit_test(test_a_far_caller_stays_if_touched),
         cmocka_unit_test(test_long_names_fit_the_terminal),
     };
