@@ -292,10 +292,10 @@ static void decide(Trial *trial)
         trial->standing = STANDING_GREW;
         return;
     }
-    if (trial->suspect)
+    g_autofree char *suspect = trial->suspect ? findings_mention(trial->suspect) : NULL;
+    if (suspect)
         notes_add(comparison->notes,
-                  "%s may have grown, but that is not proven. More runs would tell.",
-                  trial->suspect);
+                  "%s may have grown, but that is not proven. More runs would tell.", suspect);
     comparison->reason = doubt(trial);
     comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     if (trial->standing == STANDING_GREW ||

@@ -1,6 +1,7 @@
 #include "harness/compare/findings.h"
 
 #include "harness/compare/rules.h"
+#include "harness/compare/widening.h"
 #include "harness/text/line.h"
 
 #include <string.h>
@@ -13,12 +14,17 @@ enum {
     WIDEST_MENTION = 40,
     MOST_MOVES = 30,
     MOST_CALLERS = 12,
-    MOST_KERNEL_CALLERS = 3,
+    MOST_FOREIGN_CALLERS = 3,
 };
 
 static const char *name_of(const Evidence *evidence, PairId pair)
 {
     return evidence->pairing->pairs[pair].symbol->name;
+}
+
+char *findings_mention(const char *name)
+{
+    return text_shorten(name, WIDEST_MENTION);
 }
 
 static Place place_of(const Evidence *evidence, const Step *step)
@@ -42,7 +48,7 @@ static char *list_parts(const Evidence *evidence, const char *lead, const GArray
         const double share = fmin(neighbour_difference(evidence, part) / whole, 1);
         if (share < LEAST_MENTIONED || part->pair == paths_root(evidence))
             continue;
-        g_autofree char *name = text_shorten(name_of(evidence, part->pair), WIDEST_MENTION);
+        g_autofree char *name = findings_mention(name_of(evidence, part->pair));
         g_string_append_printf(text, "%s %s (%.0f%%)", count++ > 0 ? "," : "", name, 100 * share);
     }
     return count >= fewest ? g_strdup(text->str) : NULL;
@@ -55,14 +61,19 @@ static char *list_leaves(const Evidence *evidence, PairId pair, double change)
     return list_parts(evidence, "the change is in", leaves, change, itself_first ? 2 : 1);
 }
 
-/* A long way through the kernel is cut short, so that the program's own call is seen. */
+/* A long way through the kernel or a standard library is cut short, so that the program's own call
+ * is seen. */
 static void add_via(Finding *finding, const Evidence *evidence, const GArray *steps)
 {
+    const bool reaches_program =
+        !is_foreign(evidence, g_array_index(steps, Step, steps->len - 1).pair);
     const bool reaches_user =
         !evidence_is_kernel(evidence, g_array_index(steps, Step, steps->len - 1).pair);
     for (guint i = 1; i < steps->len && finding->via->len < MOST_CALLERS; i++) {
         const Step *step = &g_array_index(steps, Step, i);
-        if (i > MOST_KERNEL_CALLERS && reaches_user && evidence_is_kernel(evidence, step->pair))
+        if (i > MOST_FOREIGN_CALLERS &&
+            (reaches_program ? is_foreign(evidence, step->pair)
+                             : reaches_user && evidence_is_kernel(evidence, step->pair)))
             continue;
         const Place place = place_of(evidence, step);
         g_array_append_val(finding->via, place);
@@ -180,9 +191,8 @@ void findings_add_moves(Comparison *comparison, const Diagnosis *diagnosis)
     const Pairing *pairing = evidence->pairing;
     for (guint i = 0; i < diagnosis->moves->len; i++) {
         const Move *move = &g_array_index(diagnosis->moves, Move, i);
-        g_autofree char *giver = move->giver != NO_ID
-                                     ? text_shorten(name_of(evidence, move->giver), WIDEST_MENTION)
-                                     : NULL;
+        g_autofree char *giver =
+            move->giver != NO_ID ? findings_mention(name_of(evidence, move->giver)) : NULL;
         add_move(comparison, evidence, move->target,
                  g_strdup_printf("from %s", giver ? giver : "elsewhere under the same caller"));
     }

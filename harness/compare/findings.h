@@ -18,3 +18,6 @@ Standing findings_add_excesses(Comparison *comparison, const Evidence *evidence)
 
 /* Lists the symbols above the floor, and puts the findings in order. */
 void findings_finish(Comparison *comparison, const Evidence *evidence);
+
+/* A name, short enough to stand in a sentence. */
+char *findings_mention(const char *name);

@@ -71,12 +71,12 @@ static void add_finding(Comparison *comparison, const BlowUpSearch *search, cons
     finding->growth.half_of_run_at = fit_half_of_run(&blow_up->curve, fit, &total);
     if (blow_up->stand_in == NO_ID)
         return;
+    g_autofree char *owner =
+        blow_up->stand_in == paths_root(blaming)
+            ? g_strdup("the whole run")
+            : findings_mention(blaming->pairing->pairs[blow_up->stand_in].symbol->name);
     g_free(finding->detail);
-    finding->detail =
-        g_strdup_printf("the old exponent is that of %s",
-                        blow_up->stand_in == paths_root(blaming)
-                            ? "the whole run"
-                            : blaming->pairing->pairs[blow_up->stand_in].symbol->name);
+    finding->detail = g_strdup_printf("the old exponent is that of %s", owner);
 }
 
 /* Moves a blow-up to another cost, if that is as steep. */
@@ -215,11 +215,12 @@ Outlook scaling_judge(Comparison *comparison, const Question *question, const Ev
         evidence, {both ? before : NULL, after}, alpha, .comparison = comparison};
     report_blow_ups(comparison, &search);
     note_growth(comparison, after);
-    if (search.unproven && !comparison_has(comparison, FINDING_REGRESSION))
+    g_autofree char *suspect = search.unproven ? findings_mention(search.unproven->name) : NULL;
+    if (suspect && !comparison_has(comparison, FINDING_REGRESSION))
         notes_add(comparison->notes,
                   "%s may grow too steeply with N, but noise or a cache could explain it. More "
                   "runs or more sizes would tell.",
-                  search.unproven->name);
+                  suspect);
     if (!question->base && search.limits_met == 0)
         comparison->reason = g_strdup("There is no baseline, and no function that a `max_exponent` "
                                       "bounds has enough of the run to be judged.");

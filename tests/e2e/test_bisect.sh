@@ -118,10 +118,10 @@ test_follows_a_function_through_renames() {
 
 test_mentions_a_regression_that_it_did_not_follow() {
     start
-    turn render 8
-    turn parse 24
+    turn parse 8
+    turn nap 200
     finds "$(git rev-parse main)"
-    says 'render grew too'
+    says 'parse grew too'
 }
 
 test_follows_a_wait() {

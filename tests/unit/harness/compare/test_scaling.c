@@ -130,6 +130,16 @@ static void a_proven_blow_up_is_not_also_a_suspect(void **state)
         assert_null(strstr(comparison->notes->pdata[i], "not proven"));
 }
 
+static void a_path_skips_to_the_program_s_own_code(void **state)
+{
+#define DEEP "main;own;std::a;std::b;std::c;std::d;std::e;std::f;std::g;std::h;copy"
+    g_autoptr(Comparison) comparison =
+        judge(PROGRAM({DEEP, LINEAR(2)}, {"main;own", LINEAR(30)}),
+              PROGRAM({DEEP, LINEAR(20)}, {"main;own", LINEAR(30)}), NULL, NULL);
+    const GArray *via = only_regression(comparison, "copy", METRIC_CPU)->via;
+    assert_string_equal(g_array_index(via, Place, 3).name, "own");
+}
+
 static void a_blow_up_is_one_finding(void **state)
 {
     g_autoptr(Comparison) comparison =
@@ -270,6 +280,7 @@ int main(void)
         cmocka_unit_test(an_exponent_rises_where_no_size_got_slower),
         cmocka_unit_test(a_rise_that_bisect_adds_replaces_the_slowdown),
         cmocka_unit_test(a_proven_blow_up_is_not_also_a_suspect),
+        cmocka_unit_test(a_path_skips_to_the_program_s_own_code),
         cmocka_unit_test(a_blow_up_is_one_finding),
         cmocka_unit_test(a_shared_leaf_does_not_hide_its_caller),
         cmocka_unit_test(new_and_renamed_functions_can_blow_up),
