@@ -11,3 +11,9 @@ json_t *json_text(const char *text);
 
 /* An integer where the value is whole, else a real; null for NaN and infinity. */
 json_t *json_figure(double value);
+
+/* Appends any value, as jansson's flags say. */
+void json_append(GString *out, const json_t *value, size_t flags);
+
+/* The same for what may be printed in a CI log, whose runner obeys "##[" even inside a string. */
+void json_append_printable(GString *out, const json_t *value, size_t flags);

@@ -57,12 +57,6 @@ typedef struct {
     bool met_addresses; /* there was something to name */
 } Naming;
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* An address that comes with its object may be relative to it, and so lie in another by chance. */
 static const MappedRegion *find_region(const Naming *naming, uint64_t address, const char *object)
 {
@@ -71,7 +65,7 @@ static const MappedRegion *find_region(const Naming *naming, uint64_t address, c
         const AddressSpace *space = naming->spaces->pdata[i];
         const MappedRegion *region = extents_find(space->regions, address);
         if (region && *region->path &&
-            (any_object || strcmp(base_name(object), base_name(region->path)) == 0))
+            (any_object || strcmp(basename(object), basename(region->path)) == 0))
             return region;
     }
     return NULL;
@@ -87,7 +81,7 @@ static void append_frame(Naming *naming, Frame frame, Symbol symbol)
 static void append_mapped(Naming *naming, const MappedRegion *region, uint64_t address)
 {
     Binary *binary = binary_store_file(naming->store, &(BinaryRef){.path = region->path});
-    const char *object = base_name(region->path);
+    const char *object = basename(region->path);
     uint64_t in_file;
     if (binary_address_of_offset(binary, extent_offset_of(&region->extent, address), &in_file)) {
         g_array_set_size(naming->places, 0);

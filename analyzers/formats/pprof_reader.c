@@ -101,8 +101,7 @@ static bool choose_measure(Reader *reader, Reading *reading, GError **error)
 
 static SymbolId unnamed_symbol(Profile *profile, const char *object)
 {
-    const char *slash = strrchr(object, '/');
-    const char *file = slash ? slash + 1 : object;
+    const char *file = basename(object);
     g_autofree char *name = *file == '[' ? g_strdup(file) : g_strconcat("[", file, "]", NULL);
     return profile_add_symbol(profile, *file ? name : SYMBOL_UNKNOWN, object, NULL);
 }

@@ -19,8 +19,7 @@ static uint32_t count_callers(const char *context)
 /* Code with no name goes by its address, which the next build would change. */
 static SymbolId plain_symbol(Profile *profile, const Symbol *context)
 {
-    const char *slash = strrchr(context->object, '/');
-    const char *object = slash ? slash + 1 : context->object;
+    const char *object = basename(context->object);
     if (g_str_has_prefix(context->name, "0x")) {
         g_autofree char *name = *object ? g_strconcat("[", object, "]", NULL) : NULL;
         return profile_add_symbol(profile, name ? name : SYMBOL_UNKNOWN, object, NULL);

@@ -69,6 +69,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CostVector, costs_free)
 /* The mean of all runs' totals. */
 Run costs_mean_run(const CostVector *costs);
 
+static inline bool costs_are_per_operation(const CostVector *costs)
+{
+    return costs_mean_run(costs).operations > 0;
+}
+
 /* The standard deviation over single runs of one of a symbol's arrays; NaN for one batch. */
 double costs_spread(const CostVector *costs, const double *by_batch);
 

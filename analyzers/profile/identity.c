@@ -103,12 +103,6 @@ static void drop_symbol_version(GString *name)
         g_string_truncate(name, (size_t)(mark - name->str));
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* "JS:*parse /app/lib.js:12:3" becomes "parse(lib.js)", as folders and lines change from build to
  * build. A function with no name has only its line to go by. */
 static char *fold_script_function(const char *text)
@@ -119,7 +113,7 @@ static char *fold_script_function(const char *text)
     space = space ? space : strrchr(text, ' ');
     if (!space)
         return g_strdup(*text ? text : "<anonymous>");
-    const char *file = base_name(space + 1);
+    const char *file = basename(space + 1);
     file += g_str_has_prefix(file, "node:") ? strlen("node:") : 0;
     size_t length = strcspn(file, ":");
     if (space > text)
@@ -136,7 +130,7 @@ static char *fold_script_name(const char *raw)
         if (g_str_has_prefix(raw, SCRIPT_KINDS[i]) && raw[strlen(SCRIPT_KINDS[i])] != ':')
             return fold_script_function(raw + strlen(SCRIPT_KINDS[i]));
     const char *path = g_str_has_prefix(raw, "py::") ? strstr(raw, ":/") : NULL;
-    return path ? g_strdup_printf("%.*s:%s", (int)(path - raw), raw, base_name(path)) : NULL;
+    return path ? g_strdup_printf("%.*s:%s", (int)(path - raw), raw, basename(path)) : NULL;
 }
 
 /* Stripped code goes by its object's name. */

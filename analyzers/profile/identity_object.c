@@ -90,8 +90,7 @@ char *identity_fold_object(const char *raw)
 {
     if (g_str_has_prefix(raw, "//anon"))
         return g_strdup("[anon]");
-    const char *slash = raw[0] == '[' ? NULL : strrchr(raw, '/');
-    g_autofree char *name = g_strdup(slash ? slash + 1 : raw);
+    g_autofree char *name = g_strdup(raw[0] == '[' ? raw : basename(raw));
     while (g_str_has_suffix(name, " (deleted)"))
         name[strlen(name) - strlen(" (deleted)")] = '\0';
 

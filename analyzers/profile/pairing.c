@@ -62,10 +62,8 @@ static void write_key(GString *key, const Matching *matching, Side side, SymbolI
     append_part(key, criteria & BY_OBJECT && is_stripped_code(symbol) ? "" : symbol->name);
     if (criteria & BY_OBJECT)
         append_part(key, side == SIDE_BASE ? successor(matching, symbol->object) : symbol->object);
-    if (criteria & (BY_FILE | BY_FILE_NAME)) {
-        const char *slash = strrchr(symbol->file, '/');
-        append_part(key, criteria & BY_FILE_NAME && slash ? slash + 1 : symbol->file);
-    }
+    if (criteria & (BY_FILE | BY_FILE_NAME))
+        append_part(key, criteria & BY_FILE_NAME ? basename(symbol->file) : symbol->file);
 }
 
 /* The unpaired symbols of a side in a list for each key, costliest first. */

@@ -151,8 +151,7 @@ Binary *binary_store_file(BinaryStore *store, const BinaryRef *ref)
             open_file(binary, ref, path);
         return binary;
     }
-    const char *slash = path[0] == '[' ? NULL : strrchr(path, '/');
-    binary = add_binary(store, key, ref->path, slash ? slash + 1 : path);
+    binary = add_binary(store, key, ref->path, path[0] == '[' ? path : basename(path));
     g_hash_table_insert(store->known, g_steal_pointer(&lasting),
                         binary); /* for when it is deleted */
     open_file(binary, ref, path);
@@ -201,7 +200,7 @@ Binary *binary_store_jit(BinaryStore *store, int32_t pid)
     Binary *binary = g_hash_table_lookup(store->known, path);
     if (binary && (!store->watching || jit_map_refresh(binary->jit)))
         return binary;
-    binary = add_binary(store, path, path, strrchr(path, '/') + 1);
+    binary = add_binary(store, path, path, basename(path));
     g_autofree char *moved =
         store->locator.symfs ? g_build_filename(store->locator.symfs, path, NULL) : NULL;
     binary->jit =
@@ -220,11 +219,6 @@ void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address)
 bool binary_has_file(const Binary *binary)
 {
     return binary->file != NULL;
-}
-
-const char *binary_path(const Binary *binary)
-{
-    return binary->path;
 }
 
 const char *binary_object(Binary *binary, uint64_t address)

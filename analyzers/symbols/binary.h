@@ -49,9 +49,6 @@ void binary_anchor_kernel(Binary *kernel, const char *symbol, uint64_t address);
 /* Whether an ELF file was found for it. */
 bool binary_has_file(const Binary *binary);
 
-/* The path as mapped. */
-const char *binary_path(const Binary *binary);
-
 /* The object's name at an address: a file's base name, OBJECT_KERNEL, or a module's "[btrfs]". */
 const char *binary_object(Binary *binary, uint64_t address);
 

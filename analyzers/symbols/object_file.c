@@ -170,11 +170,8 @@ void object_file_describe(ObjectFile *file, uint64_t address, GArray *places)
                                        function ? address - function->start : 0);
     if (debug_info(file))
         debug_info_describe(file->debug_info, file->functions, address, &outer, places);
-    if (function && !*outer.defined_in) {
-        const char *slash = strrchr(file->path, '/');
-        outer.defined_in =
-            function_table_origin(file->functions, function, slash ? slash + 1 : file->path);
-    }
+    if (function && !*outer.defined_in)
+        outer.defined_in = function_table_origin(file->functions, function, basename(file->path));
     if (outer.name)
         g_array_append_val(places, outer);
     else

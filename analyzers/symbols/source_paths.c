@@ -1,6 +1,6 @@
 #include "analyzers/symbols/source_paths.h"
 
-#include <string.h>
+#include "analyzers/base/paths.h"
 
 struct SourcePaths {
     DebugSections *sections;
@@ -24,15 +24,6 @@ void source_paths_free(SourcePaths *paths)
     g_free(paths);
 }
 
-/* The rest of a path within a folder, or NULL. */
-static const char *beneath(const char *path, const char *folder)
-{
-    const size_t length = strlen(folder);
-    return length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/'
-               ? path + length + 1
-               : NULL;
-}
-
 static const char *spell(SourcePaths *paths, Dwarf_Die *unit, const char *recorded)
 {
     if (!recorded)
@@ -47,12 +38,12 @@ static const char *spell(SourcePaths *paths, Dwarf_Die *unit, const char *record
     directory = directory ? directory : "";
     /* Reproducible builds record a relative directory; any root will do to compare paths. */
     g_autofree char *folder = g_canonicalize_filename(directory, "/top/of/build");
-    const char *path = beneath(recorded, directory);
+    const char *path = path_beneath(recorded, directory);
     path = path ? path : recorded;
     g_autofree char *file = g_canonicalize_filename(path, folder);
     spelling = g_hash_table_lookup(paths->by_file, file);
     if (!spelling) {
-        const char *relative = beneath(file, folder);
+        const char *relative = path_beneath(file, folder);
         spelling = g_string_chunk_insert_const(paths->texts, relative ? relative : path);
         g_hash_table_insert(paths->by_file, g_steal_pointer(&file), (char *)spelling);
     }

@@ -8,10 +8,6 @@
 #include "harness/suite/suite.h"
 #include "harness/text/suggest.h"
 
-enum {
-    USUAL_ROWS = 15
-};
-
 static void free_chapter(void *chapter)
 {
     chapter_free(chapter);
@@ -32,8 +28,7 @@ static bool print_log(const Options *options, const Policy *policy, const GPtrAr
     const char *pattern = options->arguments[1];
     g_autoptr(GPtrArray) chapters = g_ptr_array_new_with_free_func(free_chapter);
     for (guint i = 0; i < all->len; i++) {
-        Chapter *chapter =
-            chapter_new(all->pdata[i], policy, pattern, options->top ? options->top : USUAL_ROWS);
+        Chapter *chapter = chapter_new(all->pdata[i], policy, pattern, options->top);
         if (pattern && chapter->rows->len == 0)
             chapter_free(chapter);
         else

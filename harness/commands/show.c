@@ -37,21 +37,17 @@ static bool writes_file(const Options *options)
 }
 
 /* Without --format, the output's extension decides. */
-static bool choose_format(const Options *options, ShowFormat *format, GError **error)
+static ShowFormat choose_format(const Options *options)
 {
-    for (*format = 0; *format < G_N_ELEMENTS(FORMATS); (*format)++) {
-        if (g_strcmp0(options->format, FORMATS[*format].name) == 0)
-            return true;
-        for (const char *const *extension = FORMATS[*format].extensions; *extension; extension++)
+    for (ShowFormat format = 0; format < G_N_ELEMENTS(FORMATS); format++) {
+        if (g_strcmp0(options->format, FORMATS[format].name) == 0)
+            return format;
+        for (const char *const *extension = FORMATS[format].extensions; *extension; extension++)
             if (!options->format && options->output &&
                 g_str_has_suffix(options->output, *extension))
-                return true;
+                return format;
     }
-    *format = SHOW_TEXT;
-    return !options->format ||
-           FAIL(error, ERROR_INPUT,
-                "show has no format '%s'; choose text, markdown, json, html, folded or pprof",
-                options->format);
+    return SHOW_TEXT;
 }
 
 static bool is_same_file(const char *one, const char *other)
@@ -132,8 +128,8 @@ static bool deliver(const GString *out, const Options *options, GError **error)
 
 static bool show(const Options *options, GError **error)
 {
-    ShowFormat format;
-    if (!choose_format(options, &format, error) || !check_request(options, format, error))
+    const ShowFormat format = choose_format(options);
+    if (!check_request(options, format, error))
         return false;
     g_autoptr(GPtrArray) spaces = NULL;
     g_autoptr(Profile) profile = load_profile(options->arguments[0], options, &spaces, error);

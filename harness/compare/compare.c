@@ -316,7 +316,7 @@ static void hold_trial(Trial *trial)
     const bool shares = trial->sides.method == METHOD_SHARES;
     comparison->method = trial->sides.method;
     comparison->unit = g_strdup(shares ? UNIT_PERCENT : after->table->unit);
-    comparison->per_operation = !shares && costs_mean_run(after).operations > 0;
+    comparison->per_operation = !shares && costs_are_per_operation(after);
     if (!shares)
         comparison->total = totals_change(&trial->sides, FIGURE_COST);
     settle_terms(trial);

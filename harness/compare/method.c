@@ -54,11 +54,6 @@ static const char *described(const Profile *table)
     return *table->event ? table->event : table->unit;
 }
 
-static bool is_per_operation(const CostVector *costs)
-{
-    return costs_mean_run(costs).operations > 0;
-}
-
 /* Of the cost that was cut from the focus, as sampling alone would make it vary. */
 static double variance_of_cut(const CostVector *costs)
 {
@@ -97,7 +92,8 @@ char *method_choose(const Measurement *base, const Measurement *new_side, bool p
     if (!same_event || g_strcmp0(base->machine, new_side->machine) != 0 ||
         strcmp(before->table->unit, after->table->unit) != 0 ||
         strcmp(after->table->unit, UNIT_PERCENT) == 0 || before->table->thread_dump ||
-        after->table->thread_dump || is_per_operation(before) != is_per_operation(after))
+        after->table->thread_dump ||
+        costs_are_per_operation(before) != costs_are_per_operation(after))
         *method = METHOD_SHARES;
     else if (before->table->exact && after->table->exact && !is_time(new_event))
         *method = METHOD_EXACT;

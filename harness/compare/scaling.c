@@ -250,7 +250,7 @@ Comparison *scaling_judge_limits(const Question *question, Outlook *outlook)
     Comparison *comparison = comparison_new();
     comparison->method = costs->table->exact ? METHOD_EXACT : METHOD_STORED;
     comparison->unit = g_strdup(costs->table->unit);
-    comparison->per_operation = costs_mean_run(costs).operations > 0;
+    comparison->per_operation = costs_are_per_operation(costs);
     const Terms terms = {.method = comparison->method,
                          .policy = policy_settled(&question->policy, costs->table->exact),
                          .alpha = question->alpha,

@@ -2,6 +2,10 @@
 
 #include "analyzers/profile/folding.h"
 
+enum {
+    USUAL_ROWS = 15
+};
+
 static int descending(double a, double b)
 {
     return (a < b) - (a > b);
@@ -53,6 +57,11 @@ Chapter *chapter_new(const Series *series, const Policy *policy, const char *pat
     g_ptr_array_extend(ranking, series->trends, NULL, NULL);
     guint last = series->versions->len - 1;
     g_ptr_array_sort_with_data(ranking, costliest_first, &last);
+    /* Below the floor, a row is a few samples of noise. */
+    const double least = top > 0 ? 0
+                                 : policy_settled(policy, series->exact).floor *
+                                       trend_cost(series->trends->pdata[0], last).value;
+    const guint most = top > 0 ? top : USUAL_ROWS;
     for (guint rank = 0; rank < ranking->len; rank++) {
         Trend *trend = ranking->pdata[rank];
         if (pattern && !is_wanted(series, trend, pattern))
@@ -60,7 +69,7 @@ Chapter *chapter_new(const Series *series, const Policy *policy, const char *pat
         const guint crept = chapter->creep->len;
         series_find_shifts(series, trend, policy, chapter->steps, chapter->creep);
         if (pattern || chapter->creep->len > crept ||
-            (rank <= top && trend_cost(trend, last).value > 0))
+            (rank <= most && trend_cost(trend, last).value > least))
             g_ptr_array_add(chapter->rows, trend);
     }
     chapter->by_version = pattern && chapter->rows->len == 1;

@@ -15,7 +15,8 @@ typedef struct {
 } Chapter;
 
 /* Borrows the series. With no pattern, the rows are the total, the `top` costliest symbols and
- * those that crept; else the symbols that match. */
+ * those that crept; else the symbols that match. A `top` of 0 takes a screenful of those above the
+ * floor. */
 Chapter *chapter_new(const Series *series, const Policy *policy, const char *pattern, guint top);
 void chapter_free(Chapter *chapter);
 

@@ -75,10 +75,6 @@ void log_write_json(GString *out, const Log *log)
     g_autoptr(json_t) json =
         json_pack("{ss si so so so}", "format", "hotgate-log", "version", 1, "name",
                   json_text(log->name), "series", series, "notes", notes);
-    g_autofree char *text =
-        json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-
-    g_string_append_printf(out, "%s\n", text);
-    /* A CI runner obeys "##[" even inside a string, and commit subjects are anyone's text. */
-    g_string_replace(out, "##[", "#\\u0023[", 0);
+    json_append_printable(out, json, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    g_string_append_c(out, '\n');
 }

@@ -40,11 +40,6 @@ static Trend *add_trend(Series *series, const char *name)
     return trend;
 }
 
-static bool is_per_operation(const Measurement *measurement)
-{
-    return costs_mean_run(measurement->running).operations > 0;
-}
-
 Series *series_new(const char *machine, const Measurement *like, bool inclusive)
 {
     const Profile *table = like->running->table;
@@ -54,7 +49,7 @@ Series *series_new(const char *machine, const Measurement *like, bool inclusive)
                        .event = g_strdup(table->event),
                        .unit = g_strdup(table->unit),
                        .exact = table->exact,
-                       .per_operation = is_per_operation(like),
+                       .per_operation = costs_are_per_operation(like->running),
                        .inclusive = inclusive,
                        .versions = g_array_new(FALSE, FALSE, sizeof(Version)),
                        .trends = g_ptr_array_new_with_free_func(trend_free),
@@ -84,7 +79,7 @@ const char *series_break(const Series *series, const Measurement *measurement)
     if (g_strcmp0(series->work_hash, measurement->work_hash) != 0)
         return "the definition of the work changed";
     if (strcmp(series->event, table->event) != 0 || strcmp(series->unit, table->unit) != 0 ||
-        series->per_operation != is_per_operation(measurement))
+        series->per_operation != costs_are_per_operation(measurement->running))
         return "the unit of cost changed";
     return NULL;
 }

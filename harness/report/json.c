@@ -197,18 +197,6 @@ static json_t *workload_json(const WorkloadResult *workload, const char *root)
     return json;
 }
 
-static void dump_line(GString *out, const json_t *json)
-{
-    g_autofree char *text = json_dumps(json, DUMP_FLAGS);
-    /* A CI runner obeys "##[" even inside a string. */
-    for (const char *at = text; *at; at++) {
-        if (at[0] == '#' && at[1] == '#')
-            g_string_append(out, "\\u0023");
-        else
-            g_string_append_c(out, *at);
-    }
-}
-
 static void start_line(GString *out, const char *previous_end, int depth)
 {
     g_string_append_printf(out, "%s\n%*s", previous_end, 2 * depth, "");
@@ -217,7 +205,7 @@ static void start_line(GString *out, const char *previous_end, int depth)
 static void dump(GString *out, json_t *json, int depth)
 {
     if (depth > DEEPEST_INDENTED || json_object_size(json) + json_array_size(json) == 0) {
-        dump_line(out, json);
+        json_append_printable(out, json, DUMP_FLAGS);
         return;
     }
     const char *before = json_is_object(json) ? "{" : "[";

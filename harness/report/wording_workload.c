@@ -36,7 +36,7 @@ static char *describe_total(const WorkloadResult *workload)
                   figure_cost(compared ? comparison->total.new_value : costs->total, unit).text);
     if (counted_thing(unit, costs))
         text_add_part(text, " ", "%s", counted_thing(unit, costs));
-    if (compared ? comparison->per_operation : costs_mean_run(costs).operations > 0)
+    if (compared ? comparison->per_operation : costs_are_per_operation(costs))
         text_add_part(text, " ", "per operation");
     if (compared && isfinite(comparison->total.change))
         text_add_part(text, " ", "(%s)", figure_change(comparison->total.change).text);

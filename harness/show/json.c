@@ -7,12 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static int append_bytes(const char *bytes, size_t size, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)size);
-    return 0;
-}
-
 static void put_key(GString *out, const char *key)
 {
     if (out->str[out->len - 1] != '{')
@@ -25,7 +19,7 @@ static void put_key(GString *out, const char *key)
 static void put_value(GString *out, const char *key, json_t *value)
 {
     put_key(out, key);
-    json_dump_callback(value, append_bytes, out, JSON_ENCODE_ANY);
+    json_append_printable(out, value, 0);
     json_decref(value);
 }
 

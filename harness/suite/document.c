@@ -161,17 +161,6 @@ bool document_blame(const char *key, GError **error)
     return false;
 }
 
-static int append_bytes(const char *bytes, size_t size, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)size);
-    return 0;
-}
-
-static void append_line(GString *out, const json_t *value, size_t flags)
-{
-    json_dump_callback(value, append_bytes, out, flags | JSON_ENCODE_ANY);
-}
-
 static void append_value(GString *out, const json_t *value, size_t flags, int indent)
 {
     const char *separator = "";
@@ -182,7 +171,7 @@ static void append_value(GString *out, const json_t *value, size_t flags, int in
         json_object_foreach ((json_t *)value, key, item) {
             g_autoptr(json_t) name = json_string(key);
             g_string_append_printf(out, "%s\n%*s", separator, indent + 2, "");
-            append_line(out, name, flags);
+            json_append(out, name, flags);
             g_string_append(out, ": ");
             append_value(out, item, flags, indent + 2);
             separator = ",";
@@ -193,11 +182,11 @@ static void append_value(GString *out, const json_t *value, size_t flags, int in
         g_string_append_c(out, '[');
         json_array_foreach (value, index, item) {
             g_string_append_printf(out, "%s\n%*s", index > 0 ? "," : "", indent + 2, "");
-            append_line(out, item, flags);
+            json_append(out, item, flags);
         }
         g_string_append_printf(out, "\n%*s]", indent, "");
     } else {
-        append_line(out, value, flags);
+        json_append(out, value, flags);
     }
 }
 

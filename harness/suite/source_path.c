@@ -1,20 +1,16 @@
 #include "harness/suite/source_path.h"
 
+#include "analyzers/base/paths.h"
+
 #include <glib.h>
 #include <stdlib.h>
-
-static const char *beneath(const char *folder, const char *path)
-{
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
 
 char *source_path_shorten(const char *root, const char *file)
 {
     if (!root || !file || !g_path_is_absolute(file))
         return g_strdup(file);
     g_autofree char *path = g_canonicalize_filename(file, NULL);
-    const char *relative = beneath(root, path);
+    const char *relative = path_beneath(path, root);
     return g_strdup(relative ? relative : path);
 }
 
@@ -29,7 +25,7 @@ char *source_path_find(const char *root, const char *file, const char *boundary)
         g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(root, file, NULL);
     g_autofree char *real = realpath(path, NULL);
     g_autofree char *real_boundary = realpath(boundary, NULL);
-    const char *relative = real && real_boundary ? beneath(real_boundary, real) : NULL;
+    const char *relative = real && real_boundary ? path_beneath(real, real_boundary) : NULL;
     if (!relative || *relative == '.' || strstr(relative, "/.") ||
         !g_file_test(real, G_FILE_TEST_IS_REGULAR))
         return NULL;

@@ -48,6 +48,15 @@ test_finds_steps_and_creep() {
     says "did you mean 'parse'"
 }
 
+test_leaves_out_what_is_below_the_floor() {
+    start
+    accept 100 4
+    expect 0 hotgate log app
+    never_says render
+    expect 0 hotgate log app --top 5
+    says render
+}
+
 test_keeps_machines_and_definitions_apart() {
     start
     accept 100 50

@@ -1,17 +1,14 @@
 #include "harness/gate/mixups/borrowed.h"
 
+#include "analyzers/base/paths.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static bool is_beneath(const char *path, const char *folder)
-{
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
-}
 
 bool any_is_beneath(const GPtrArray *paths, const char *folder)
 {
     for (guint i = 0; paths && i < paths->len; i++)
-        if (is_beneath(paths->pdata[i], folder))
+        if (path_beneath(paths->pdata[i], folder))
             return true;
     return false;
 }
@@ -160,7 +157,7 @@ static char *find_in_work_tree(const Repository *repository, const char *checkou
         const char *path = paths->pdata[i];
         if (g_str_equal(path, repository->top))
             return g_strdup(whole);
-        if (is_beneath(path, repository->top) && !is_beneath(path, checkout))
+        if (path_beneath(path, repository->top) && !path_beneath(path, checkout))
             return g_strdup(path + strlen(repository->top) + 1);
     }
     return NULL;
@@ -205,7 +202,7 @@ char *shared_program(const char *checkout_root, const GPtrArray *base_executed,
     const char *shared = NULL;
     for (guint i = 0; base_executed && new_executed && i < base_executed->len; i++) {
         const char *path = base_executed->pdata[i];
-        if (is_beneath(path, checkout_root))
+        if (path_beneath(path, checkout_root))
             return NULL;
         if ((was_written(path, from, until) || g_strcmp0(path, known) == 0) &&
             g_ptr_array_find_with_equal_func((GPtrArray *)new_executed, path, g_str_equal, NULL))
