@@ -88,29 +88,6 @@ static inline uint64_t cursor_u64(Cursor *cursor)
     return cursor_unsigned(cursor, sizeof(uint64_t));
 }
 
-/* LEB128: seven bits to a byte, of which those past the 64th are dropped. */
-static inline uint64_t cursor_leb(Cursor *cursor, bool is_signed)
-{
-    uint64_t value = 0;
-    for (uint64_t shift = 0;; shift += 7) {
-        const uint8_t byte = cursor_u8(cursor);
-        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
-        if (byte < 0x80)
-            return is_signed && byte & 0x40 && shift < 57 ? value | UINT64_MAX << (shift + 7)
-                                                          : value;
-    }
-}
-
-static inline uint64_t cursor_uleb(Cursor *cursor)
-{
-    return cursor_leb(cursor, false);
-}
-
-static inline int64_t cursor_sleb(Cursor *cursor)
-{
-    return (int64_t)cursor_leb(cursor, true);
-}
-
 /* A text that ends in a NUL, in place; "" when there is no NUL. */
 static inline const char *cursor_text(Cursor *cursor)
 {

@@ -29,21 +29,9 @@ static void test_a_failure_sticks(void **state)
     assert_true(cursor.failed);
 }
 
-static void test_reads_leb128(void **state)
-{
-    Cursor cursor = cursor_over("\xe5\x8e\x26\xc0\xbb\x78\x3f\x80", 8);
-    assert_int_equal(cursor_uleb(&cursor), 624485);
-    assert_true(cursor_sleb(&cursor) == -123456);
-    assert_int_equal(cursor_sleb(&cursor), 63);
-    assert_false(cursor.failed);
-    cursor_uleb(&cursor);
-    assert_true(cursor.failed);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_reads_leb128),
         cmocka_unit_test(test_reads_little_endian_values_in_turn),
         cmocka_unit_test(test_a_failure_sticks),
     };
