@@ -89,6 +89,18 @@ static bool fails_anyway(const Hunt *hunt, Target target)
     return false;
 }
 
+/* Whether a leaf's part of a steep cost was there before, alone or beside a cheaper term. */
+static bool was_steep(const Hunt *hunt, const BlowUp *blow_up, const Neighbour *leaf)
+{
+    const Evidence *evidence = hunt->evidence;
+    const Curve old = pooled_curve(hunt, (Target){leaf->pair, false}, evidence->from);
+    if (!curve_grows(&old))
+        return false;
+    const Fit fit = fit_curve(&old);
+    const Fit term = {.exponent = blow_up->fit.exponent, .growing = leaf->weight[evidence->to]};
+    return fit.exponent > term.exponent - LEAST_RISE / 2 || fit_hides_term(&old, &fit, &term);
+}
+
 /* Whether a function with its callees is steep only through callees that were steep before, or
  * that the rules leave unjudged. */
 static bool is_excused_by_leaves(const Hunt *hunt, const BlowUp *blow_up, bool with_old)
@@ -100,11 +112,8 @@ static bool is_excused_by_leaves(const Hunt *hunt, const BlowUp *blow_up, bool w
         const Neighbour *leaf = &g_array_index(leaves, Neighbour, i);
         const SymbolRule rule = rule_of(evidence, leaf->pair);
         bool steep = rule.ignore || rule.max_exponent > blow_up->fit.exponent - LEAST_RISE / 2;
-        if (with_old && !rule.ignore) {
-            const Curve old = pooled_curve(hunt, (Target){leaf->pair, false}, evidence->from);
-            steep = curve_grows(&old) &&
-                    fit_curve(&old).exponent > blow_up->fit.exponent - LEAST_RISE / 2;
-        }
+        if (with_old && !rule.ignore)
+            steep = was_steep(hunt, blow_up, leaf);
         excused += steep ? leaf->weight[evidence->to] : 0;
     }
     return excused > MOVED_PART * blow_up->fit.growing;
@@ -115,12 +124,27 @@ static bool is_vague(const Fit *fit)
     return fit->high - fit->low > LEAST_RISE;
 }
 
+static PairId lasting_caller(const Evidence *evidence, PairId pair)
+{
+    g_autoptr(GArray) callers = paths_lasting_callers(evidence, pair);
+    return callers->len > 0 ? g_array_index(callers, Neighbour, 0).pair : paths_root(evidence);
+}
+
+/* Cost that only moved leaves its caller's curve as it was. */
+static bool has_steepened_its_caller(const Hunt *hunt, Target target)
+{
+    const Evidence *evidence = hunt->evidence;
+    const Target caller = {lasting_caller(evidence, target.pair), true};
+    const Curve before = curve_of(hunt, caller, evidence->from);
+    const Curve after = curve_of(hunt, caller, evidence->to);
+    return estimate_bound(curve_ratio_slope(&before, &after), 1 - CLEAR_CONFIDENCE) > LOGARITHM;
+}
+
 /* A cost too small to have had an exponent is held to that of its caller, or of the run. */
 static Fit inherited_fit(const Hunt *hunt, Target target, PairId *owner)
 {
     const Evidence *evidence = hunt->evidence;
-    g_autoptr(GArray) callers = paths_lasting_callers(evidence, target.pair);
-    *owner = callers->len > 0 ? g_array_index(callers, Neighbour, 0).pair : paths_root(evidence);
+    *owner = lasting_caller(evidence, target.pair);
     Curve curve = curve_of(hunt, (Target){*owner, true}, evidence->from);
     Fit fit = fit_curve(&curve);
     if (!curve_grows(&curve) || is_vague(&fit)) {
@@ -254,7 +278,8 @@ static Standing test_rise(const Hunt *hunt, BlowUp *blow_up)
 
     PairId giver;
     if (target.inclusive &&
-        (has_moved(hunt, target, &giver) || is_excused_by_leaves(hunt, blow_up, true)))
+        ((has_moved(hunt, target, &giver) && !has_steepened_its_caller(hunt, target)) ||
+         is_excused_by_leaves(hunt, blow_up, true)))
         return STANDING_CLEAR;
     /* Removing a cheaper term raises the exponent of what remains. */
     if (curve_grows(&before) && fit_hides_term(&before, &reference, &fit))

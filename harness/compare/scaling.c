@@ -90,8 +90,13 @@ static void retarget(const BlowUpSearch *search, BlowUp *blow_up, Target target)
         return;
     if (blow_up->stand_in == NO_ID)
         blow_up->stand_in = blow_up->target.pair;
-    if (blow_up->stand_in == target.pair)
+    const Curve old =
+        curves_of_target(search->curves[evidence->from], evidence, target, evidence->from);
+    const Fit own = fit_curve(&old);
+    if (blow_up->stand_in == target.pair || (curve_grows(&old) && own.high < fit.low)) {
+        blow_up->before = blow_up->stand_in == target.pair ? blow_up->before : own.exponent;
         blow_up->stand_in = NO_ID;
+    }
     blow_up->target = target;
     blow_up->curve = curve;
     blow_up->fit = fit;

@@ -198,8 +198,23 @@ static void the_standard_library_s_caller_is_named(void **state)
     assert_true(only_regression(comparison, "unique", METRIC_GROWTH)->inclusive);
 }
 
+static void a_cheaper_but_steeper_replacement_is_a_blow_up(void **state)
+{
+    g_autoptr(Comparison) comparison =
+        judge(PROGRAM({"main;unique;set;hash", LINEAR(2)}, {"main;unique;set;probe", LINEAR(2)},
+                      {"main;unique;set", LINEAR(2)}, {"main;unique", LINEAR(10)}),
+              PROGRAM({"main;unique", LINEAR(2)}, {"main;unique;find;next", SQUARE(4)},
+                      {"main;unique;find;equal", SQUARE(4)}),
+              NULL, NULL);
+    assert_int_equal(comparison->verdict, VERDICT_REGRESSION);
+}
+
 static void moved_cost_is_no_new_exponent(void **state)
 {
+    assert_no_blow_up(PROGRAM({"main;host", LINEAR(20)}, {"main;host", SQUARE(10)}),
+                      PROGRAM({"main;host;part;b", SQUARE(10)}));
+    assert_no_blow_up(PROGRAM({"main;host;a", LINEAR(20)}, {"main;host;old;b", SQUARE(10)}),
+                      PROGRAM({"main;host;renamed;b", SQUARE(10)}));
     assert_no_blow_up(PROGRAM({"main;old", SQUARE(10)}), PROGRAM({"main;renamed", SQUARE(10)}));
     assert_no_blow_up(PROGRAM({"main;host", LINEAR(30)}, {"main;host", SQUARE(10)}),
                       PROGRAM({"main;host;a", LINEAR(30)}, {"main;host;b", SQUARE(10)}));
@@ -287,6 +302,7 @@ int main(void)
         cmocka_unit_test(constant_or_logarithmic_cost_can_blow_up),
         cmocka_unit_test(a_start_up_cost_hides_no_blow_up),
         cmocka_unit_test(the_standard_library_s_caller_is_named),
+        cmocka_unit_test(a_cheaper_but_steeper_replacement_is_a_blow_up),
         cmocka_unit_test(moved_cost_is_no_new_exponent),
         cmocka_unit_test(caches_logarithms_and_gains_are_no_blow_ups),
         cmocka_unit_test(the_largest_size_is_compared_as_ever),
