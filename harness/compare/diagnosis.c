@@ -57,6 +57,7 @@ static void test_target(Diagnosis *diagnosis, Flows **flows, Target target)
                  .growth = evidence_growth(evidence, target.pair, target.inclusive)};
     if (!has_strict_rule(evidence, target.pair))
         test.growth = overlap_taken_from(test.growth, &diagnosis->allowed, target);
+    test.growth = overlap_taken_from(test.growth, &diagnosis->swinging, target);
     test.standing = standing_of_symbol(evidence, target.pair, target.inclusive, &test.growth);
     const double whole = test.growth.raw.value;
     if (test.standing >= STANDING_UNDECIDED &&
@@ -113,19 +114,24 @@ static double find_sensitivity(const Diagnosis *diagnosis)
     return sensitivity;
 }
 
-static double find_swung(const Diagnosis *diagnosis)
+/* Call it between the self and the inclusive tests: what swung counts against no caller either. */
+static double find_swung(Diagnosis *diagnosis)
 {
     const Evidence *evidence = diagnosis->evidence;
     double swung = 0;
     for (guint i = 0; i < diagnosis->tests->len; i++) {
         const Test *test = &g_array_index(diagnosis->tests, Test, i);
-        if (test->target.inclusive)
-            continue;
         const double beyond =
             test->growth.raw.value - fmax(evidence->common.value, 0) * test->growth.before;
         const double swing = standing_swing(evidence, test->target.pair, false);
-        if (swing > standing_total_drift(&evidence->terms))
-            swung += CLAMP(beyond, 0, swing * test->growth.before);
+        if (swing <= standing_total_drift(&evidence->terms))
+            continue;
+        const double amount = CLAMP(beyond, 0, swing * test->growth.before);
+        const double difference = target_difference(evidence, test->target);
+        swung += amount;
+        if (test->standing != STANDING_GREW && fmin(amount, difference) > evidence->floor)
+            paths_add_overlap(evidence, test->target, fmin(amount / difference, 1),
+                              &diagnosis->swinging);
     }
     return swung;
 }
@@ -159,6 +165,7 @@ Diagnosis *diagnosis_new(const Evidence *evidence)
         .largely_moved = g_new0(bool, evidence->pairing->count + 1),
         .tests = g_array_new(FALSE, FALSE, sizeof(Test)),
         .allowed = overlap_new(evidence),
+        .swinging = overlap_new(evidence),
         .explained = overlap_new(evidence),
     };
     if (evidence->terms.policy.rules)
@@ -167,9 +174,9 @@ Diagnosis *diagnosis_new(const Evidence *evidence)
     for (PairId pair = 0; pair < evidence->pairing->count; pair++)
         if (evidence_is_tested(evidence, pair, false))
             test_target(diagnosis, &flows, (Target){pair, false});
+    diagnosis->swung = find_swung(diagnosis);
     test_inclusive_costs(diagnosis, &flows);
     g_array_sort(diagnosis->tests, in_order_of_blame);
-    diagnosis->swung = find_swung(diagnosis);
     diagnosis->sensitivity = find_sensitivity(diagnosis);
     return diagnosis;
 }
@@ -183,6 +190,7 @@ void diagnosis_free(Diagnosis *diagnosis)
     g_array_unref(diagnosis->tests);
     g_free(diagnosis->largely_moved);
     overlap_clear(&diagnosis->allowed);
+    overlap_clear(&diagnosis->swinging);
     overlap_clear(&diagnosis->explained);
     g_free(diagnosis);
 }

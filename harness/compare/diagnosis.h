@@ -45,6 +45,7 @@ typedef struct {
     GArray *tests;       /* Test, in the order in which they are blamed */
     uint32_t walks;      /* over all stacks, so far */
     Overlap allowed;
+    Overlap swinging; /* what `swung` holds of each caller */
     Overlap explained;
 } Diagnosis;
 

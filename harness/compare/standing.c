@@ -55,11 +55,22 @@ double standing_pressure(const Terms *terms)
     return BUSY_SWING * terms->busier + terms->crowded;
 }
 
+/* When the rest of the run has slowed too, the neighbours are the likelier cause. */
+static double pressure_of_the_rest(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    const double before = evidence->total[evidence->from];
+    const double rest =
+        evidence->total[evidence->to] - before - evidence_difference(evidence, pair, inclusive);
+    return CLAMP(BUSY_SWING * rest / before, 0, 1);
+}
+
 double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
 {
     if (evidence->terms.method != METHOD_STORED)
         return 0;
-    const double volatilities = SWING_IN_VOLATILITIES * (1 + standing_pressure(&evidence->terms));
+    const double pressure =
+        fmax(standing_pressure(&evidence->terms), pressure_of_the_rest(evidence, pair, inclusive));
+    const double volatilities = SWING_IN_VOLATILITIES * (1 + pressure);
     return fmin(volatilities * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
 }
 

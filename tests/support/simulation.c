@@ -60,7 +60,11 @@ static void add_run(const Simulation *simulation, Profile *profile, const StackI
     double waited = 0;
     for (guint i = 0; i < count; i++) {
         const Stack *stack = profile_stack(profile, stacks[i]);
-        const double cost = 1e6 * milliseconds[i];
+        const char *leaf = profile_symbol(profile, profile_stack_symbol(profile, stack, 0))->name;
+        const double swing = simulation->swing > 0 && g_str_has_prefix(leaf, "cached")
+                                 ? exp(simulation->swing * normal(simulation->random))
+                                 : 1;
+        const double cost = 1e6 * milliseconds[i] * swing;
         if (stack->origin->state == STATE_WAITING) {
             profile_add_weight(profile, stacks[i], cost, 0);
             /* Only the main thread's waits hold the run up. */

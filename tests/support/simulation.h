@@ -10,6 +10,7 @@ typedef struct {
     GRand *random;
     uint32_t runs;
     double noise;    /* of a whole run, as a part of itself */
+    double swing;    /* the further noise of each function whose name starts with "cached" */
     double slowness; /* of the machine; 0 is 1 */
     double peak_mebibytes;
     double lost; /* for each sample kept */
