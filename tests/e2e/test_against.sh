@@ -23,7 +23,7 @@ test_uncommitted_changes_are_the_new_side() {
     never_says "No tracked file differs"
     blames lookup
     expect 0 grep -F "changed in this diff" report.txt
-    grep -qE '^ *build_index \(knobs.c:[0-9]+\) \[changed in this diff\] . main \([^)]*\)$' "$OUT" ||
+    grep -qE '^ *build_index \(knobs.c:[0-9]+\) \[changed in this diff\] ← main \([^)]*\)$' "$OUT" ||
         fail "the wrong frames are marked"
     rm report.txt
     [ "$(git_state)" = "$before" ] || fail "git's state changed"

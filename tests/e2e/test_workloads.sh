@@ -62,13 +62,13 @@ test_btrfs() {
     cp -r "$REPOSITORY/workloads/btrfs" workloads/
     cp "$PROGRAMS/btrfs-churn" build/workloads/
     trap 'workloads/btrfs/volume.sh teardown' EXIT
-    BTRFS_STATE=fresh expect 0 hotgate update --time 4
+    BTRFS_STATE=fresh expect 0 hotgate update
     BTRFS_STATE=fragmented expect 1 hotgate check --format json
     holds "$REGRESSIONS | any([.symbol // empty, .via[]?] | any(test(\"btrfs|extent\")))"
 
     # Only a folded name matches this pattern, and the command itself does not.
     jq '.threads = "kworker/uN"' workloads/btrfs.json >workloads/workers.json
-    expect 0 hotgate update workers --time 2
+    expect 0 hotgate update workers
     expect 0 jq '[.running.symbols[].name]' baselines/workers/*.json
     holds 'index("worker_thread") and any(test("btrfs")) and (index("btrfs_ioctl") | not)'
     ! grep -qF "$PWD" /proc/mounts || fail "the image is still mounted"
