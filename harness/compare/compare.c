@@ -254,18 +254,16 @@ static bool may_hide_system_time(const Trial *trial)
 /* NULL, or why the lack of a regression is no pass. */
 static char *doubt(const Trial *trial)
 {
-    const Measurement *sides[] = {trial->question->base, trial->question->new_side};
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        g_autofree char *flaw = method_flaw(sides[side]);
-        if (flaw)
-            return g_strdup_printf("The %s profile %s", side == SIDE_BASE ? "base" : "new", flaw);
-    }
+    const Measurement *new_side = trial->question->new_side;
+    g_autofree char *flaw = method_flaw(new_side);
+    if (flaw)
+        return g_strconcat("The new profile ", flaw, NULL);
     if (trial->terms.method == METHOD_SHARES)
         return trial->terms.policy.pass_on_shares
                    ? NULL
                    : g_strdup("No share of the run blew up, but only shares can be compared here, "
                               "and they hide smaller regressions.");
-    if (trial->terms.method == METHOD_SINGLE && !measurement_is_imported(sides[SIDE_NEW]))
+    if (trial->terms.method == METHOD_SINGLE && !measurement_is_imported(new_side))
         return g_strdup_printf("Too little evidence: it takes at least %d runs to know the noise.",
                                FEWEST_RUNS);
     if (may_hide_system_time(trial))

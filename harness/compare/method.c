@@ -70,6 +70,35 @@ static bool is_focus_blurred(const CostVector *before, const CostVector *after)
            change > CUT_ERRORS * sqrt(variance_of_cut(before) + variance_of_cut(after));
 }
 
+static bool is_lossy(const CostVector *costs)
+{
+    const Run run = costs_mean_run(costs);
+    return run.lost > MOST_LOST * (run.samples + run.lost);
+}
+
+char *method_flaw(const Measurement *measurement)
+{
+    if (measurement->running->table->damaged)
+        return g_strdup("is cut off or has lines that could not be read. Record or copy it again.");
+    if (!is_lossy(measurement->running))
+        return NULL;
+    const Run run = costs_mean_run(measurement->running);
+    return g_strdup_printf("lost %.0f%% of its samples. Lower --rate, or raise the limit on "
+                           "locked memory (ulimit -l).",
+                           100 * run.lost / (run.samples + run.lost));
+}
+
+/* What a base lacks would look like growth, and the samples that survive a heavy loss are charged
+ * with the time of the others. A new side that is merely cut short can still prove a regression. */
+static char *disabling_flaw(const Measurement *base, const Measurement *new_side)
+{
+    g_autofree char *before = method_flaw(base);
+    if (before)
+        return g_strconcat("The base profile ", before, NULL);
+    g_autofree char *after = is_lossy(new_side->running) ? method_flaw(new_side) : NULL;
+    return after ? g_strconcat("The new profile ", after, NULL) : NULL;
+}
+
 char *method_choose(const Measurement *base, const Measurement *new_side, bool paired,
                     Method *method)
 {
@@ -79,6 +108,10 @@ char *method_choose(const Measurement *base, const Measurement *new_side, bool p
         return g_strdup_printf("The %s side has no cost to compare. If `focus`, `processes` or "
                                "`threads` is set, check that it matches something.",
                                before->total <= 0 ? "base" : "new");
+
+    char *flaw = disabling_flaw(base, new_side);
+    if (flaw)
+        return flaw;
 
     g_autofree char *old_event = plain_event(before->table->event);
     g_autofree char *new_event = plain_event(after->table->event);
@@ -107,18 +140,6 @@ char *method_choose(const Measurement *base, const Measurement *new_side, bool p
             "whether "
             "they lie under the focus. Drop `focus`, or use --sampler ptrace for deep stacks.",
             after->cut_from_focus > before->cut_from_focus ? "new" : "base");
-    return NULL;
-}
-
-char *method_flaw(const Measurement *measurement)
-{
-    if (measurement->running->table->damaged)
-        return g_strdup("is cut off or has lines that could not be read. Record or copy it again.");
-    const Run run = costs_mean_run(measurement->running);
-    if (run.lost > MOST_LOST * (run.samples + run.lost))
-        return g_strdup_printf("lost %.0f%% of its samples. Lower --rate, or raise the limit on "
-                               "locked memory (ulimit -l).",
-                               100 * run.lost / (run.samples + run.lost));
     return NULL;
 }
 

@@ -83,6 +83,9 @@ test_bad_files_never_pass() {
     { folded 200 && printf 'main;pa'; } >short
     expect 3 diff_json base short
     expect 3 diff_json short base
+    head -n 1 base >shorter && printf 'main;pa' >>shorter
+    expect 3 hotgate diff shorter base
+    says "The base profile is cut off"
     repeats runs 200
     cp -r runs damaged && cp short damaged/
     expect 3 diff_json runs damaged

@@ -194,6 +194,15 @@ static void test_thin_or_lossy_evidence_neither_passes_nor_is_stored(void **stat
     }
 }
 
+static void test_heavy_loss_blames_nobody(void **state)
+{
+    const char *blown = "main;a 450, main;b 20, main;c 13, " SMALL "4";
+    Simulation lossy = USUAL;
+    lossy.lost = 1;
+    assert_int_equal(verdict_of(USUAL, lossy, blown, false), VERDICT_INCONCLUSIVE);
+    assert_int_equal(verdict_of(lossy, USUAL, blown, true), VERDICT_INCONCLUSIVE);
+}
+
 static void test_a_profile_has_no_finding_against_itself(void **state)
 {
     for (guint32 seed = 0; seed < 40; seed++) {
@@ -225,6 +234,7 @@ int main(void)
         cmocka_unit_test(test_another_machine_fails_on_a_blow_up_and_never_passes),
         cmocka_unit_test(test_exact_counts_are_tight_and_unlike_times),
         cmocka_unit_test(test_thin_or_lossy_evidence_neither_passes_nor_is_stored),
+        cmocka_unit_test(test_heavy_loss_blames_nobody),
         cmocka_unit_test(test_a_profile_has_no_finding_against_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
