@@ -54,7 +54,7 @@ static const size_t run_figures[] = {
     offsetof(Run, wall_ns),    offsetof(Run, user_ns),    offsetof(Run, system_ns),
     offsetof(Run, queued_ns),  offsetof(Run, peak_bytes), offsetof(Run, reference_ns),
     offsetof(Run, operations), offsetof(Run, size),       offsetof(Run, samples),
-    offsetof(Run, lost),       offsetof(Run, throttled),  offsetof(Run, cache_ns),
+    offsetof(Run, lost),       offsetof(Run, throttled),  offsetof(Run, shared_ns),
 };
 
 typedef struct {

@@ -70,7 +70,7 @@ void run_accumulate(Run *sum, const Run *run, double factor)
     sum->queued_ns += factor * run->queued_ns;
     sum->peak_bytes += factor * run->peak_bytes;
     sum->reference_ns += factor * run->reference_ns;
-    sum->cache_ns += factor * run->cache_ns;
+    sum->shared_ns += factor * run->shared_ns;
     sum->operations += factor * run->operations;
     sum->size += factor * run->size;
     sum->samples += factor * run->samples;
@@ -224,4 +224,23 @@ SymbolId *costs_ranking(const CostVector *costs, bool by_inclusive)
     Ranking ranking = {costs, by_inclusive};
     qsort_r(ids, costs->symbol_count, sizeof *ids, compare_rank, &ranking);
     return ids;
+}
+
+static int cheapest_first(const void *left, const void *right, void *context)
+{
+    const Batch *batches = context;
+    const uint32_t a = *(const uint32_t *)left;
+    const uint32_t b = *(const uint32_t *)right;
+    if (batches[a].total != batches[b].total)
+        return batches[a].total < batches[b].total ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+uint32_t *costs_batches_by_total(const CostVector *costs)
+{
+    uint32_t *order = g_new(uint32_t, costs->batch_count + 1);
+    for (uint32_t b = 0; b < costs->batch_count; b++)
+        order[b] = b;
+    qsort_r(order, costs->batch_count, sizeof *order, cheapest_first, costs->batches);
+    return order;
 }

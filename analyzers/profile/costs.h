@@ -16,7 +16,7 @@ typedef struct {
     const char *const *threads;   /* by name */
 } CostView;
 
-/* Consecutive runs, averaged. Runs beyond COSTS_MOST_BATCHES share batches; else each is one. */
+/* Runs, averaged. Runs beyond COSTS_MOST_BATCHES share batches; else each is one. */
 typedef struct {
     Run mean;      /* samples, lost and throttled are means too */
     uint32_t runs; /* how many were averaged */
@@ -69,6 +69,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CostVector, costs_free)
 /* The mean of all runs' totals. */
 Run costs_mean_run(const CostVector *costs);
 
+static inline bool costs_are_times(const CostVector *costs)
+{
+    return g_str_equal(costs->table->unit, UNIT_NANOSECONDS);
+}
+
 static inline bool costs_are_per_operation(const CostVector *costs)
 {
     return costs_mean_run(costs).operations > 0;
@@ -79,6 +84,9 @@ double costs_spread(const CostVector *costs, const double *by_batch);
 
 /* Every SymbolId, costliest first, ties by name. Free it with g_free. */
 SymbolId *costs_ranking(const CostVector *costs, bool by_inclusive);
+
+/* Every batch's index, cheapest first, ties in order. Free it with g_free. */
+uint32_t *costs_batches_by_total(const CostVector *costs);
 
 /* The batch that takes item `index` of `count`, when they are shared out in order. */
 uint32_t costs_batch_of(uint32_t index, uint32_t count, uint32_t batch_count);

@@ -86,8 +86,8 @@ typedef struct {
     double system_ns;
     double queued_ns;    /* the part of wall_ns lost to waiting for a CPU */
     double peak_bytes;   /* resident memory */
-    double reference_ns; /* CPU time of the reference work, done right after the run */
-    double cache_ns;     /* the same for reads that depend on the shared cache */
+    double reference_ns; /* CPU time of fixed arithmetic, done right after the run */
+    double shared_ns;    /* the same for work that neighbours slow down */
     double operations;   /* the count that the workload printed */
     double size;         /* the value of {N} */
     double samples;      /* kept by profile_add_weight */

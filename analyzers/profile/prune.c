@@ -136,13 +136,20 @@ static void run_pass(Pruning *pruning, const Pass *pass, uint32_t node_limit)
         pruning->placed[id] = pruning->placed[id] || admitted[cut_of[id]];
 }
 
-static void merge_batches(const Pruning *pruning, const CostVector *costs, CostVector *pruned)
+static void merge_batches(const Pruning *pruning, const CostVector *costs, const CostVector *guide,
+                          CostVector *pruned)
 {
-    for (uint32_t b = 0; b < costs->batch_count; b++)
-        pruned->batches[costs_batch_of(b, costs->batch_count, pruned->batch_count)].runs +=
-            costs->batches[b].runs;
-    for (uint32_t b = 0; b < costs->batch_count; b++) {
-        const uint32_t to = costs_batch_of(b, costs->batch_count, pruned->batch_count);
+    const uint32_t count = costs->batch_count;
+    g_autofree uint32_t *order =
+        guide && count > pruned->batch_count ? costs_batches_by_total(guide) : NULL;
+    uint32_t merged_in[COSTS_MOST_BATCHES] = {0};
+    for (uint32_t rank = 0; rank < count; rank++) {
+        const uint32_t b = order ? order[rank] : rank;
+        merged_in[b] = costs_batch_of(rank, count, pruned->batch_count);
+        pruned->batches[merged_in[b]].runs += costs->batches[b].runs;
+    }
+    for (uint32_t b = 0; b < count; b++) {
+        const uint32_t to = merged_in[b];
         const double part = (double)costs->batches[b].runs / pruned->batches[to].runs;
         run_accumulate(&pruned->batches[to].mean, &costs->batches[b].mean, part);
         for (SymbolId id = 0; id < costs->symbol_count; id++) {
@@ -156,7 +163,7 @@ static void merge_batches(const Pruning *pruning, const CostVector *costs, CostV
     }
 }
 
-CostVector *costs_prune(const CostVector *costs, PruneLimits limits)
+CostVector *costs_prune(const CostVector *costs, const CostVector *guide, PruneLimits limits)
 {
     const Profile *source = costs->table;
     g_autofree SymbolId *kept = g_new0(SymbolId, costs->symbol_count + 1);
@@ -169,7 +176,7 @@ CostVector *costs_prune(const CostVector *costs, PruneLimits limits)
         run_pass(&pruning, &PASSES[i], MAX(limits.nodes, 1U));
 
     CostVector *pruned = costs_new(pruning.table, MIN(costs->batch_count, limits.batches));
-    merge_batches(&pruning, costs, pruned);
+    merge_batches(&pruning, costs, guide, pruned);
     costs_finish(pruned);
     pruned->pruned_below = fmax(dropped, costs->pruned_below);
     pruned->cut_from_focus = costs->cut_from_focus;

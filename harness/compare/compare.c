@@ -1,12 +1,11 @@
 #include "harness/compare/compare.h"
 
+#include "harness/compare/conditions.h"
 #include "harness/compare/findings.h"
 #include "harness/compare/method.h"
 #include "harness/compare/rules.h"
 #include "harness/compare/scaling.h"
 #include "harness/compare/waits.h"
-
-#include <string.h>
 
 /* How alpha is shared. The tolerances guard the whole-run figures well, so they need little. */
 static const double SYMBOLS_PART = 0.6;
@@ -14,8 +13,6 @@ static const double TOTAL_PART = 0.25;
 static const double WALL_PART = 0.1;
 static const double MEMORY_PART = 0.05;
 
-/* The reference work drifts by this much on its own, and the allowances cover as much. */
-static const double REFERENCE_DRIFT = 0.05;
 /* Waiting for a disk drifts more than computing does. */
 static const double WALL_DRIFT = 0.10;
 /* Queued time is an estimate, and this part of it is in doubt where the loads may differ. */
@@ -37,6 +34,7 @@ typedef struct {
     const char *alarming; /* a figure that seems to have grown a lot, without proof */
     const char *suspect;  /* a function that may have grown */
     bool may_be_a_blow_up;
+    bool swings_excuse; /* the total would seem to have grown, were it steadier */
     double growth_alpha;
     WholeGrowth total;
 } Trial;
@@ -46,67 +44,79 @@ static void weigh(Trial *trial, Standing standing)
     trial->standing = MAX(trial->standing, standing);
 }
 
-static bool is_timed(const CostVector *costs)
-{
-    return strcmp(costs->table->unit, UNIT_NANOSECONDS) == 0;
-}
-
-static double queued_share(const CostVector *costs)
-{
-    const Run run = costs_mean_run(costs);
-    return run.wall_ns > 0 ? run.queued_ns / run.wall_ns : 0;
-}
-
 /* New runs shrink the error of both sides where they are paired, and else that of the new side. */
-static double sharpening(const Question *question, Method method)
+static double sharpening(const Question *question, Method method, double unspent)
 {
-    const double shrunk = question->unspent / (1 + question->unspent);
     const double base_runs = question->base->running->runs;
     const double new_part = method == METHOD_INTERLEAVED
                                 ? 1
                                 : base_runs / (base_runs + question->new_side->running->runs);
-    return 1 - sqrt(1 - shrunk * new_part);
+    return 1 - sqrt(1 - unspent * new_part);
 }
 
-static void settle_terms(Trial *trial)
+static void settle_terms(Trial *trial, const Pairing *pairing)
 {
     const Question *question = trial->question;
     const Method method = trial->sides.method;
+    const double unspent = question->unspent / (1 + question->unspent);
     trial->terms = (Terms){
         .method = method,
         .policy = policy_settled(&question->policy, method == METHOD_EXACT),
         .alpha = SYMBOLS_PART * question->alpha,
         .machine_factor = 1,
-        .sharpening = sharpening(question, method),
+        .unspent = unspent,
+        .sharpening = sharpening(question, method, unspent),
         .whole_system = question->whole_system,
         .skip_kernel =
             question->base->sampling.kernel_visible != question->new_side->sampling.kernel_visible,
     };
-    if (method != METHOD_STORED && method != METHOD_SINGLE)
-        return;
-    trial->terms.busier =
-        fmax(0, queued_share(question->new_side->running) - queued_share(question->base->running));
-    const double cache_before = costs_mean_run(question->base->running).cache_ns;
-    if (cache_before > 0)
-        trial->terms.crowded =
-            log(fmax(costs_mean_run(question->new_side->running).cache_ns / cache_before, 1));
-    if (is_timed(question->new_side->running) &&
-        !isnan(totals_change(&trial->sides, FIGURE_REFERENCE).change)) {
-        const double change = totals_log_ratio(&trial->sides, FIGURE_REFERENCE).value;
-        trial->terms.machine_factor = exp(copysign(fdim(fabs(change), REFERENCE_DRIFT), change));
-        trial->comparison->machine_change = expm1(change);
-    }
+    if (method == METHOD_STORED || method == METHOD_SINGLE)
+        trial->comparison->machine_change =
+            conditions_settle(&trial->terms, &trial->sides, pairing);
 }
 
-/* The total's growth in the direction of the evidence, without an excused part. */
-static WholeGrowth total_growth(const Trial *trial, const Evidence *evidence, double excused)
+static Sides counted_sides(const Evidence *evidence)
 {
-    Estimate ratio = totals_log_ratio(&trial->sides, FIGURE_COST);
+    const CostVector *const *costs = evidence->pairing->costs;
+    return (Sides){.running = {costs[SIDE_BASE], costs[SIDE_NEW]},
+                   .method = evidence->terms.method};
+}
+
+/* The total's growth in the direction of the evidence, without what the rules excuse. */
+static WholeGrowth total_growth(const Trial *trial, const Diagnosis *diagnosis)
+{
+    const Evidence *evidence = diagnosis->evidence;
+    const Sides sides = counted_sides(evidence);
+    Estimate ratio = totals_log_ratio(&sides, FIGURE_COST);
     ratio.value -= log(trial->terms.machine_factor);
     ratio.value *= evidence->from == SIDE_BASE ? 1 : -1;
-    ratio.value += log(fmax(1 - excused / evidence->total[evidence->to], 1e-6));
+    ratio.value += log(fmax(1 - diagnosis->excused / evidence->total[evidence->to], 1e-6));
     return (WholeGrowth){ratio, trial->terms.policy.total, standing_total_drift(&trial->terms),
-                         TOTAL_PART * trial->question->alpha};
+                         TOTAL_PART * trial->question->alpha, evidence->swings.haste};
+}
+
+static WholeGrowth beyond_swings(WholeGrowth growth, const Diagnosis *diagnosis)
+{
+    growth.log_ratio.value -= log1p(diagnosis->swung);
+    return growth;
+}
+
+static bool seems_to_grow(const WholeGrowth *growth)
+{
+    return expm1(growth->log_ratio.value) > fmax(growth->tolerance, growth->drift);
+}
+
+/* Neighbours are no excuse where the steadiest functions grew as well. Otherwise, calmer runs may
+ * yet tell whether it was they. */
+static Standing standing_of_total(const WholeGrowth *growth, const Diagnosis *diagnosis)
+{
+    WholeGrowth steady = *growth;
+    steady.log_ratio = diagnosis->evidence->swings.steady;
+    if (seems_to_grow(growth) && seems_to_grow(&steady) &&
+        standing_of_whole(&steady) == STANDING_GREW)
+        return STANDING_GREW;
+    const WholeGrowth own = beyond_swings(*growth, diagnosis);
+    return MAX(standing_of_whole(&own), MIN(standing_of_whole(growth), STANDING_LIKELY));
 }
 
 static void judge_costs(Trial *trial, const Evidence *evidence)
@@ -115,14 +125,12 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(evidence);
     Standing total = STANDING_CLEAR;
     if (trial->terms.method != METHOD_SHARES) {
-        /* What may be the machine's doing fails no check, but too much of it passes only where the
-         * machine is known to be more crowded. */
-        const double known = fmin(standing_pressure(&trial->terms), 1);
-        trial->total = total_growth(trial, evidence, diagnosis->excused + known * diagnosis->swung);
-        const WholeGrowth own =
-            total_growth(trial, evidence, diagnosis->excused + diagnosis->swung);
-        total = standing_of_whole(&own);
-        comparison->total_sensitivity = standing_whole_sensitivity(&trial->terms, &trial->total);
+        const WholeGrowth growth = total_growth(trial, diagnosis);
+        total = standing_of_total(&growth, diagnosis);
+        trial->total = beyond_swings(growth, diagnosis);
+        trial->swings_excuse = seems_to_grow(&growth) && !seems_to_grow(&trial->total);
+        comparison->total_sensitivity =
+            (1 + standing_whole_sensitivity(&trial->terms, &growth)) * (1 + diagnosis->swung) - 1;
     }
     diagnosis_find_causes(diagnosis, total == STANDING_GREW);
     weigh(trial, total);
@@ -145,8 +153,8 @@ static void find_improvements(Trial *trial, const Pairing *pairing)
 {
     g_autoptr(Evidence) backwards = evidence_new(pairing, &trial->terms, SIDE_NEW);
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(backwards);
-    const WholeGrowth total = total_growth(trial, backwards, diagnosis->excused + diagnosis->swung);
-    diagnosis_find_causes(diagnosis, standing_of_whole(&total) == STANDING_GREW);
+    const WholeGrowth total = total_growth(trial, diagnosis);
+    diagnosis_find_causes(diagnosis, standing_of_total(&total, diagnosis) == STANDING_GREW);
     findings_add_causes(trial->comparison, diagnosis, FINDING_IMPROVEMENT);
 }
 
@@ -154,9 +162,8 @@ static void find_improvements(Trial *trial, const Pairing *pairing)
 static Standing judge_whole(Trial *trial, const WholeGrowth *growth, const char *what)
 {
     const Standing standing = standing_of_whole(growth);
-    const bool seems = expm1(growth->log_ratio.value) > fmax(growth->tolerance, growth->drift);
     if (standing != STANDING_GREW)
-        weigh(trial, seems ? standing : STANDING_CLEAR);
+        weigh(trial, seems_to_grow(growth) ? standing : STANDING_CLEAR);
     if (standing != STANDING_GREW && standing_is_alarming(growth))
         trial->alarming = what;
     return standing;
@@ -164,8 +171,8 @@ static Standing judge_whole(Trial *trial, const WholeGrowth *growth, const char 
 
 static double cpu_time_growth(const Trial *trial)
 {
-    if (is_timed(trial->sides.running[SIDE_NEW]))
-        return trial->comparison->total.new_value - trial->comparison->total.base;
+    if (costs_are_times(trial->sides.running[SIDE_NEW]))
+        return trial->sides.running[SIDE_NEW]->total - trial->sides.running[SIDE_BASE]->total;
     const Run base = costs_mean_run(trial->sides.running[SIDE_BASE]);
     const Run after = costs_mean_run(trial->sides.running[SIDE_NEW]);
     return after.user_ns + after.system_ns - base.user_ns - base.system_ns;
@@ -189,7 +196,7 @@ static void judge_wall(Trial *trial, Figure figure, double excused)
     const double drift = standing_total_drift(&trial->terms);
     WholeGrowth growth = {totals_log_ratio(&trial->sides, figure), trial->terms.policy.total,
                           drift > 0 ? drift + wall_drift(trial) : 0,
-                          WALL_PART * trial->question->alpha};
+                          WALL_PART * trial->question->alpha, 0};
     growth.log_ratio.value += log(fmax(1 - excused / wall.new_value, 1e-6));
     if (judge_whole(trial, &growth, "Wall time") == STANDING_GREW) {
         if (!waits_add_findings(comparison, &trial->sides, &trial->terms, excused, false))
@@ -210,7 +217,7 @@ static void judge_memory(Trial *trial)
         return;
     WholeGrowth growth = {totals_log_ratio(&trial->sides, FIGURE_MEMORY),
                           fmax(trial->terms.policy.memory, MEMORY_FLOOR / memory.base), 0,
-                          MEMORY_PART * trial->question->alpha};
+                          MEMORY_PART * trial->question->alpha, 0};
     if (judge_whole(trial, &growth, "Peak memory") == STANDING_GREW)
         comparison_add_finding(comparison, FINDING_REGRESSION, METRIC_MEMORY)->cost = memory;
     growth.log_ratio.value = -growth.log_ratio.value;
@@ -230,7 +237,7 @@ static void judge_whole_runs(Trial *trial)
     if (!question->focused) {
         judge_wall(trial, FIGURE_WALL, excused);
         judge_memory(trial);
-    } else if (is_timed(question->new_side->running)) {
+    } else if (costs_are_times(question->new_side->running)) {
         judge_wall(trial, FIGURE_WALL_IN_VIEW, excused);
     }
 }
@@ -241,7 +248,7 @@ static bool may_hide_system_time(const Trial *trial)
     const Question *question = trial->question;
     if (!question->focused || question->new_side->sampling.kernel_visible ||
         g_strcmp0(question->new_side->sampling.sampler, "perf") != 0 ||
-        !is_timed(question->new_side->running))
+        !costs_are_times(question->new_side->running))
         return false;
     const Estimate ratio = totals_log_ratio(&trial->sides, FIGURE_SYSTEM);
     const Change system = totals_change(&trial->sides, FIGURE_SYSTEM);
@@ -294,6 +301,10 @@ static void decide(Trial *trial)
     if (suspect)
         notes_add(comparison->notes,
                   "%s may have grown, but that is not proven. More runs would tell.", suspect);
+    if (trial->swings_excuse)
+        notes_add(comparison->notes,
+                  "This program's cost swings with the machine's other load, which may explain its "
+                  "growth. An interleaved comparison, such as `check --against`, would tell.");
     comparison->reason = doubt(trial);
     comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     if (trial->standing == STANDING_GREW ||
@@ -306,6 +317,19 @@ static void decide(Trial *trial)
             MIN(trial->standing, trial->more_to_name ? STANDING_LIKELY : STANDING_CLEAR);
 }
 
+/* Curves are fitted to all runs. */
+static Outlook judge_scaling(const Trial *trial, const Evidence *evidence)
+{
+    Terms terms = trial->terms;
+    terms.runs = RUNS_ALL;
+    g_autoptr(Evidence) of_all =
+        trial->terms.runs == RUNS_CALM && trial->question->new_side->smaller
+            ? evidence_new(evidence->all_runs, &terms, SIDE_BASE)
+            : NULL;
+    return scaling_judge(trial->comparison, trial->question, of_all ? of_all : evidence,
+                         trial->growth_alpha);
+}
+
 static void hold_trial(Trial *trial)
 {
     const Question *question = trial->question;
@@ -315,17 +339,18 @@ static void hold_trial(Trial *trial)
     comparison->method = trial->sides.method;
     comparison->unit = g_strdup(shares ? UNIT_PERCENT : after->table->unit);
     comparison->per_operation = !shares && costs_are_per_operation(after);
-    if (!shares)
-        comparison->total = totals_change(&trial->sides, FIGURE_COST);
-    settle_terms(trial);
 
     g_autoptr(Pairing) pairing = pairing_new(question->base->running, after);
+    settle_terms(trial, pairing);
     g_autoptr(Evidence) evidence = evidence_new(pairing, &trial->terms, SIDE_BASE);
+    const Sides counted = counted_sides(evidence);
+    if (!shares)
+        comparison->total = totals_change(&counted, FIGURE_COST);
     judge_costs(trial, evidence);
     judge_whole_runs(trial);
     if (!question->interim && !shares)
         find_improvements(trial, pairing);
-    const Outlook growth = scaling_judge(comparison, question, evidence, trial->growth_alpha);
+    const Outlook growth = judge_scaling(trial, evidence);
     weigh(trial, growth.standing);
     trial->may_be_a_blow_up = growth.may_be_a_blow_up;
     if (!question->interim) {

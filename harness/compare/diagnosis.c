@@ -1,6 +1,7 @@
 #include "harness/compare/diagnosis.h"
 
 #include "harness/compare/rules.h"
+#include "harness/compare/swing.h"
 
 static const double NEARLY_THE_RUN = 0.9;
 static const double TYPICAL_SHARE = 0.04;
@@ -121,19 +122,17 @@ static double find_swung(Diagnosis *diagnosis)
     double swung = 0;
     for (guint i = 0; i < diagnosis->tests->len; i++) {
         const Test *test = &g_array_index(diagnosis->tests, Test, i);
-        const double beyond =
-            test->growth.raw.value - fmax(evidence->common.value, 0) * test->growth.before;
-        const double swing = standing_swing(evidence, test->target.pair, false);
-        if (swing <= standing_total_drift(&evidence->terms))
-            continue;
-        const double amount = CLAMP(beyond, 0, swing * test->growth.before);
+        const double swing = swing_of(evidence, test->target);
+        const double amount = CLAMP(test->growth.raw.value, 0, swing * test->growth.before);
         const double difference = target_difference(evidence, test->target);
         swung += amount;
-        if (test->standing != STANDING_GREW && fmin(amount, difference) > evidence->floor)
+        /* A caller's own allowance covers the lesser swings. */
+        if (swing > standing_total_drift(&evidence->terms) && test->standing != STANDING_GREW &&
+            fmin(amount, difference) > evidence->floor)
             paths_add_overlap(evidence, test->target, fmin(amount / difference, 1),
                               &diagnosis->swinging);
     }
-    return swung;
+    return fmax(swung / evidence->total[evidence->from], evidence->swings.total);
 }
 
 /* Each inclusive growth costs a few walks over all stacks. Where a thousand nested functions grew,

@@ -37,15 +37,15 @@ typedef struct {
     Standing worst; /* of all symbols */
     PairId
         suspect; /* the likeliest undecided symbol to have grown, apart from the causes; or NO_ID */
-    double excused;     /* the growth of the total that the rules allow */
-    double swung;       /* the growth of the total that volatile symbols may owe to the machine */
+    double excused; /* the growth of the total that the rules allow */
+    double swung;   /* the part of itself by which the total may have grown through neighbours */
     double sensitivity; /* the growth that would be found in a typical symbol; NaN with none */
 
     bool *largely_moved; /* by PairId: much of its inclusive growth only moved there */
     GArray *tests;       /* Test, in the order in which they are blamed */
     uint32_t walks;      /* over all stacks, so far */
     Overlap allowed;
-    Overlap swinging; /* what `swung` holds of each caller */
+    Overlap swinging; /* what its callees' swings may have added to each caller */
     Overlap explained;
 } Diagnosis;
 

@@ -1,6 +1,7 @@
 #include "harness/compare/evidence.h"
 
 #include "analyzers/profile/identity.h"
+#include "harness/compare/calm.h"
 #include "harness/compare/mood.h"
 
 #include <string.h>
@@ -155,28 +156,6 @@ Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive)
     return growth;
 }
 
-double evidence_volatility(const Evidence *evidence, PairId pair, bool inclusive)
-{
-    double most = 0;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        const CostVector *costs = evidence->pairing->costs[side];
-        const double cost = evidence_cost(evidence, pair, side, inclusive);
-        const uint32_t count = costs->batch_count;
-        if (count < 2 || cost <= 0)
-            continue;
-        double values[COSTS_MOST_BATCHES];
-        for (uint32_t b = 0; b < count; b++)
-            values[b] =
-                evidence_batch_cost(evidence, pair, side, inclusive, b) / evidence->mood[side][b];
-        const double error = estimate_mean(values, count, 0, 0).error;
-        /* Sampling noise is itself uncertain in a few batches, so it is taken generously. */
-        const double sampling =
-            evidence->quantum[side] * cost / runs_per_batch(costs) * (1 + sqrt(2.0 / (count - 1)));
-        most = fmax(most, sqrt(fmax(error * error * count - sampling, 0)) / cost);
-    }
-    return most;
-}
-
 Estimate evidence_share(const Evidence *evidence, PairId pair, Side side)
 {
     const CostVector *costs = evidence->pairing->costs[side];
@@ -284,10 +263,12 @@ static double sample_weight(const CostVector *costs)
     return fmin(lightest, costs->total / plenty) * costs->runs;
 }
 
-Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from)
+Evidence *evidence_new(const Pairing *all_runs, const Terms *terms, Side from)
 {
     Evidence *evidence = g_new0(Evidence, 1);
+    const Pairing *pairing = terms->runs == RUNS_CALM ? calm_new(all_runs) : all_runs;
     evidence->pairing = pairing;
+    evidence->all_runs = all_runs;
     evidence->terms = *terms;
     evidence->from = from;
     evidence->to = from == SIDE_BASE ? SIDE_NEW : SIDE_BASE;
@@ -320,5 +301,7 @@ void evidence_free(Evidence *evidence)
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_free(evidence->mood[side]);
     g_free(evidence->presence);
+    if (evidence->pairing != evidence->all_runs)
+        calm_free((Pairing *)evidence->pairing);
     g_free(evidence);
 }

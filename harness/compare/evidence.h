@@ -5,6 +5,20 @@
 #include "harness/compare/policy.h"
 #include "harness/compare/statistics.h"
 
+/* Terms.pressure, for each unit in the logarithm of how much the shared reference work slowed. */
+#define PRESSURE_PER_SLOWING 3.3
+
+enum {
+    FEWEST_WITNESSES = 4 /* costs, to tell what most functions share */
+};
+
+/* Which runs count. */
+typedef enum {
+    RUNS_ALL,
+    RUNS_CALM,         /* each side's fastest */
+    RUNS_INTERMITTENT, /* all, because the new side's slow ones seem to be the program's doing */
+} Runs;
+
 /* The terms on which two sides are compared. */
 typedef struct {
     Method method;
@@ -12,11 +26,29 @@ typedef struct {
     double alpha;          /* the chance of a false alarm that this look at the data may spend */
     double machine_factor; /* how much longer the reference work takes on the new side */
     double busier;         /* how much more of its time the new side spent waiting for a CPU */
-    double crowded; /* the logarithm of how much slower the shared cache is there; 0 if it is not */
+    /* How much harder neighbours pressed on a side than on the other: 0 if they did not, and about
+     * 1 between an idle host and a full one. */
+    double pressure[SIDE_COUNT];
+    Runs runs;
+    double unspent;    /* the part of the budget that is left */
     double sharpening; /* the part of each error that the unspent budget would have removed */
     bool whole_system; /* the kernel is what is being measured */
     bool skip_kernel;  /* only one side saw the kernel */
 } Terms;
+
+/* A symbol's self or inclusive cost. */
+typedef struct {
+    PairId pair;
+    bool inclusive;
+} Target;
+
+/* What neighbours may have done since a stored baseline; otherwise all zeros. */
+typedef struct {
+    double surge;    /* the logarithm of a cost's swing, for each unit of its volatility */
+    double total;    /* the total's swing, as a part of itself */
+    double haste;    /* the further growth that it takes to fail before the budget is spent */
+    Estimate steady; /* the logarithm of the growth that the steadiest functions share */
+} Swings;
 
 /* One cost of one symbol. Figures are per run, after Evidence.factor. */
 typedef struct {
@@ -26,9 +58,10 @@ typedef struct {
 } Growth;
 
 /* An improvement is a regression read backwards, so evidence runs `from` either side `to` the
- * other. It borrows the pairing. */
+ * other. It borrows `all_runs`. */
 typedef struct {
-    const Pairing *pairing;
+    const Pairing *pairing; /* with the costs of the runs that count */
+    const Pairing *all_runs;
     Terms terms;
     Side from;
     Side to;
@@ -37,12 +70,13 @@ typedef struct {
     double quantum[SIDE_COUNT]; /* the weight of one sample, in a single run */
     double *mood[SIDE_COUNT];   /* by batch: how dear most symbols were, against their means */
     Estimate common;            /* the relative change that most symbols share */
-    double floor;               /* growth below this never counts */
-    uint8_t *presence;          /* by PairId: bit `side` is set for a symbol on that side only */
-    double claims;              /* the sum of all symbols' claims on alpha */
+    Swings swings;
+    double floor;      /* growth below this never counts */
+    uint8_t *presence; /* by PairId: bit `side` is set for a symbol on that side only */
+    double claims;     /* the sum of all symbols' claims on alpha */
 } Evidence;
 
-Evidence *evidence_new(const Pairing *pairing, const Terms *terms, Side from);
+Evidence *evidence_new(const Pairing *all_runs, const Terms *terms, Side from);
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
@@ -59,10 +93,6 @@ static inline double runs_per_batch(const CostVector *costs)
 double evidence_difference(const Evidence *evidence, PairId pair, bool inclusive);
 
 Growth evidence_growth(const Evidence *evidence, PairId pair, bool inclusive);
-
-/* How much a cost swings from batch to batch beyond sampling noise and the mood, as a part of
- * itself, on the side where it swings more. Code that lives in a shared cache swings most. */
-double evidence_volatility(const Evidence *evidence, PairId pair, bool inclusive);
 
 /* A symbol's self cost as a part of one side's total. */
 Estimate evidence_share(const Evidence *evidence, PairId pair, Side side);

@@ -1,27 +1,18 @@
 #include "harness/compare/mood.h"
 
+#include "harness/compare/swing.h"
+
 static const double MOOD_LEAST_SHARE = 0.01;
 static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
 static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
 static const double ECHO = 0.01;
-static const double STEADY = 0.05;
-
-enum {
-    MOOD_FEWEST_SYMBOLS = 4
-};
-
-/* A cost that tells the mood. */
-typedef struct {
-    PairId pair;
-    bool inclusive;
-} Witness;
 
 /* A caller that only passes its callee's cost on would give that cost a second voice. */
 static bool is_an_echo(const Evidence *evidence, const GArray *witnesses, PairId pair)
 {
     const double cost = evidence_cost(evidence, pair, evidence->to, true);
     for (guint i = 0; i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
+        const Target *w = &g_array_index(witnesses, Target, i);
         const double other = evidence_cost(evidence, w->pair, evidence->to, w->inclusive);
         if (w->pair == pair || fabs(cost - other) < ECHO * cost)
             return true;
@@ -44,7 +35,7 @@ static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witn
         if (!enough || share < MOOD_LEAST_SHARE ||
             (inclusive && (share > 0.5 || is_an_echo(evidence, witnesses, pair))))
             continue;
-        const Witness witness = {pair, inclusive};
+        const Target witness = {pair, inclusive};
         const double weight = fmin(share, MOOD_MOST_WEIGHT);
         g_array_append_val(witnesses, witness);
         g_array_append_val(weights, weight);
@@ -55,11 +46,11 @@ static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witn
 static double usual_ratio(const Evidence *evidence, const GArray *witnesses, const GArray *weights,
                           Side side, uint32_t batch)
 {
-    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
+    if (witnesses->len < FEWEST_WITNESSES)
         return 1;
     g_autofree double *ratios = g_new(double, witnesses->len);
     for (guint i = 0; i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
+        const Target *w = &g_array_index(witnesses, Target, i);
         const double mean = evidence_cost(evidence, w->pair, side, w->inclusive);
         ratios[i] = batch == NO_ID
                         ? mean / evidence_cost(evidence, w->pair, evidence->from, w->inclusive)
@@ -71,10 +62,10 @@ static double usual_ratio(const Evidence *evidence, const GArray *witnesses, con
 
 void mood_find(Evidence *evidence)
 {
-    g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Witness));
+    g_autoptr(GArray) witnesses = g_array_new(FALSE, FALSE, sizeof(Target));
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(double));
     add_witnesses(evidence, false, witnesses, weights);
-    if (witnesses->len < MOOD_FEWEST_SYMBOLS)
+    if (witnesses->len < FEWEST_WITNESSES)
         add_witnesses(evidence, true, witnesses, weights);
 
     Estimate means[SIDE_COUNT];
@@ -96,10 +87,7 @@ void mood_find(Evidence *evidence)
             estimate_mean(differences, evidence->pairing->costs[SIDE_BASE]->batch_count, 0, 0);
     }
     /* Between one day and another, it is the steady symbols that tell a common change. */
-    for (guint i = 0; evidence->terms.method == METHOD_STORED && i < witnesses->len; i++) {
-        const Witness *w = &g_array_index(witnesses, Witness, i);
-        const double swing = evidence_volatility(evidence, w->pair, w->inclusive) / STEADY;
-        g_array_index(weights, double, i) /= 1 + swing * swing;
-    }
+    if (evidence->terms.method == METHOD_STORED)
+        swing_settle(evidence, witnesses, (double *)(void *)weights->data);
     evidence->common.value = usual_ratio(evidence, witnesses, weights, evidence->to, NO_ID) - 1;
 }

@@ -3,5 +3,5 @@
 
 #include "harness/compare/evidence.h"
 
-/* Fills in `mood` and `common` of evidence that is otherwise complete. */
+/* Fills in `mood`, `common` and `swings` of evidence that is otherwise complete. */
 void mood_find(Evidence *evidence);

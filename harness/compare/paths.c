@@ -13,6 +13,17 @@ enum {
     MOST_STEPS = 40
 };
 
+/* Stacks hold the means of all runs. Where only some count, each follows its leaf. */
+static double weight_factor(const StackWalk *walk)
+{
+    const Evidence *evidence = walk->evidence;
+    if (evidence->pairing == evidence->all_runs)
+        return evidence->factor[walk->side];
+    const PairId leaf = stack_walk_pair(walk, 0);
+    const double all = pairing_cost(evidence->all_runs, leaf, walk->side, false);
+    return all > 0 ? evidence_cost(evidence, leaf, walk->side, false) / all : 0;
+}
+
 bool stack_walk_next(StackWalk *walk)
 {
     uint32_t index = walk->position++;
@@ -21,7 +32,7 @@ bool stack_walk_next(StackWalk *walk)
         if (index < table->stacks->len) {
             walk->side = side;
             walk->stack = &g_array_index(table->stacks, Stack, index);
-            walk->weight = walk->stack->weight * walk->evidence->factor[side];
+            walk->weight = walk->stack->weight * weight_factor(walk);
             return true;
         }
         index -= table->stacks->len;

@@ -5,12 +5,6 @@
 
 #include "harness/compare/evidence.h"
 
-/* A symbol's self or inclusive cost. */
-typedef struct {
-    PairId pair;
-    bool inclusive;
-} Target;
-
 typedef struct {
     PairId pair;
     double weight[SIDE_COUNT];

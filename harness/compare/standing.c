@@ -1,6 +1,7 @@
 #include "harness/compare/standing.h"
 
 #include "harness/compare/rules.h"
+#include "harness/compare/swing.h"
 
 /* How far costs drift between two batches of runs of one program, as a part of themselves.
  * Even interleaved, the kernel works a little differently for two files or two folders. */
@@ -11,7 +12,7 @@ static const struct {
     double interrupts; /* of the run: the kernel also serves the neighbours on our time */
 } DRIFT[] = {
     [METHOD_INTERLEAVED] = {0, 0, 0.15, 0.003},
-    [METHOD_STORED] = {0.15, 0.20, 0.50, 0.025},
+    [METHOD_STORED] = {0.15, 0.15, 0.50, 0.025},
     [METHOD_SINGLE] = {0.25, 0.30, 0.50, 0.025},
     [METHOD_EXACT] = {0, 0, 0, 0},
     [METHOD_SHARES] = {0, 0, 0, 0},
@@ -22,56 +23,38 @@ static const struct {
 static const double BLOW_UP_ODDS = 4;
 static const double BLOW_UP_POINTS = 10;
 
-/* What swings within seconds swings further within days, when neighbours come and go. */
-static const double SWING_IN_VOLATILITIES = 5;
-static const double MOST_SWING = 3;
+/* A small function that lives in a cache can double between two days and be steady on both. Since
+ * a baseline, it must add this much of the run, and this much of what the rest may have swung. */
+static const double STORED_FLOOR = 0.01;
+static const double BESIDE_SWINGS = 0.4;
+
+/* Unscaled, a symbol carries the drift of the machine as well as its own. */
+static const double RAW_DRIFTS = 2;
+static const double CALM_RAW_DRIFTS = 1.2;
 
 /* A program that shares its CPU finds its caches cold; the reference is too short to notice. */
 static const double BUSY_TOTAL = 0.1;
 static const double BUSY_SYMBOL = 0.15;
-static const double BUSY_SWING = 3;
 
 static const double CLEAR_CONFIDENCE = 0.95;
 static const double LIKELY_CONFIDENCE = 0.99;
 static const double SUSPECT_P = 0.02;
 static const double RAW_P = 0.01;
+static const double BEYOND_DRIFT_P = 0.01;
+static const double HOPE_CONFIDENCE = 0.8;
 static const double POWER = 0.9;
 static const double BOUND_IN_TOLERANCES = 3;
 static const double BOUND_IN_DRIFTS = 2;
 
-/* The reference work is only roughly like the workload, so half of its change is in doubt. */
+/* The reference work is only roughly like the workload, so a quarter of its change is in doubt. */
 static double machine_doubt(const Terms *terms)
 {
-    return fabs(log(terms->machine_factor)) / 2;
+    return fabs(log(terms->machine_factor)) / 4;
 }
 
 double standing_total_drift(const Terms *terms)
 {
     return DRIFT[terms->method].total + machine_doubt(terms) + BUSY_TOTAL * terms->busier;
-}
-
-double standing_pressure(const Terms *terms)
-{
-    return BUSY_SWING * terms->busier + terms->crowded;
-}
-
-/* When the rest of the run has slowed too, the neighbours are the likelier cause. */
-static double pressure_of_the_rest(const Evidence *evidence, PairId pair, bool inclusive)
-{
-    const double before = evidence->total[evidence->from];
-    const double rest =
-        evidence->total[evidence->to] - before - evidence_difference(evidence, pair, inclusive);
-    return CLAMP(BUSY_SWING * rest / before, 0, 1);
-}
-
-double standing_swing(const Evidence *evidence, PairId pair, bool inclusive)
-{
-    if (evidence->terms.method != METHOD_STORED)
-        return 0;
-    const double pressure =
-        fmax(standing_pressure(&evidence->terms), pressure_of_the_rest(evidence, pair, inclusive));
-    const double volatilities = SWING_IN_VOLATILITIES * (1 + pressure);
-    return fmin(volatilities * evidence_volatility(evidence, pair, inclusive), MOST_SWING);
 }
 
 /* The growth that needs no change of the program. */
@@ -88,11 +71,22 @@ static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive
     /* Stacks that were broken before and are whole now add to their outer frames. */
     const double mended = evidence->pairing->costs[evidence->from]->broken_share -
                           evidence->pairing->costs[evidence->to]->broken_share;
-    const double drift = fmax(kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol,
-                              standing_swing(evidence, pair, inclusive));
+    const double steady = kernel ? DRIFT[terms->method].kernel : DRIFT[terms->method].symbol;
+    const double drift = (1 + steady) * (1 + swing_of(evidence, (Target){pair, inclusive})) - 1;
     return (drift + machine_doubt(terms) + BUSY_SYMBOL * terms->busier) * before +
            (kernel ? DRIFT[terms->method].interrupts * evidence->total[evidence->to] : 0) +
            (inclusive ? fmax(mended, 0) * evidence->total[evidence->to] : 0);
+}
+
+static double symbol_floor(const Evidence *evidence, PairId pair, bool inclusive)
+{
+    if (evidence->terms.method != METHOD_STORED || evidence_appeared(evidence, pair))
+        return evidence->floor;
+    const double before = evidence->total[evidence->from];
+    const double rest =
+        evidence->total[evidence->to] - before - evidence_difference(evidence, pair, inclusive);
+    return fmax(fmax(evidence->floor, STORED_FLOOR * before),
+                BESIDE_SWINGS * fmin(rest, evidence->swings.total * before));
 }
 
 double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
@@ -102,7 +96,7 @@ double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive,
     if (rule.ignore)
         return INFINITY;
     const double tolerance = isnan(rule.tolerance) ? evidence->terms.policy.symbol : rule.tolerance;
-    return fmax(fmax(tolerance * before, evidence->floor),
+    return fmax(fmax(tolerance * before, symbol_floor(evidence, pair, inclusive)),
                 symbol_drift(evidence, pair, inclusive, before));
 }
 
@@ -115,14 +109,27 @@ static Estimate cautious(const Growth *growth)
     return estimate;
 }
 
+/* Drift seldom fills its allowance, so the error rate need only hold at half of it. */
+static bool surely_exceeds(Estimate estimate, double drift, double alpha)
+{
+    return estimate_p_above(estimate, drift / 2) < alpha &&
+           estimate_p_above(estimate, drift) < fmax(BEYOND_DRIFT_P, alpha);
+}
+
+static bool exceeds(Method method, Estimate estimate, double drift, double alpha)
+{
+    return method == METHOD_STORED ? surely_exceeds(estimate, drift, alpha)
+                                   : estimate_p_above(estimate, drift) < alpha;
+}
+
 static bool is_significant(const Evidence *evidence, const Growth *growth, double drift,
                            double alpha)
 {
     const Method method = evidence->terms.method;
     if (method == METHOD_SHARES || method == METHOD_EXACT)
         return estimate_p_above(growth->raw, drift) < alpha;
-    /* Unscaled, a symbol carries the drift of the machine as well as its own. */
-    if (estimate_p_above(growth->raw, 2 * drift) < alpha / 2)
+    const double drifts = method == METHOD_STORED ? CALM_RAW_DRIFTS : RAW_DRIFTS;
+    if (exceeds(method, growth->raw, drifts * drift, alpha / 2))
         return true;
     /* After a real improvement of most symbols, they no longer tell the mood. */
     Estimate improvement = evidence->common;
@@ -133,7 +140,7 @@ static bool is_significant(const Evidence *evidence, const Growth *growth, doubl
     const bool trusted =
         method != METHOD_INTERLEAVED && improvement.value < standing_total_drift(&evidence->terms);
     return estimate_p_above(growth->raw, drift / 2) < RAW_P &&
-           estimate_p_above(trusted ? growth->scaled : cautious(growth), drift) < alpha / 2;
+           exceeds(method, trusted ? growth->scaled : cautious(growth), drift, alpha / 2);
 }
 
 /* The standing of a growth that is not proven. */
@@ -148,18 +155,32 @@ static Standing unproven(Estimate estimate, double threshold, double drift)
                : STANDING_LIKELY;
 }
 
+/* Whether a growth that swings may explain would fail in calmer runs, which may yet come. */
+static bool awaits_calm(const Evidence *evidence, PairId pair, Estimate estimate, double before)
+{
+    return evidence->terms.method == METHOD_STORED && !evidence_is_kernel(evidence, pair) &&
+           estimate_bound(estimate, HOPE_CONFIDENCE) >
+               fmax(CALM_RAW_DRIFTS * DRIFT[METHOD_STORED].symbol * before,
+                    STORED_FLOOR * evidence->total[evidence->from]);
+}
+
 Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusive,
                             const Growth *growth)
 {
     const double threshold = standing_threshold(evidence, pair, inclusive, growth->before);
     const double drift = symbol_drift(evidence, pair, inclusive, growth->before);
+    const double hasty = drift + evidence->swings.haste * (growth->before + drift);
     if (growth->raw.value > threshold &&
-        is_significant(evidence, growth, drift, evidence_alpha(evidence, pair, inclusive)))
+        is_significant(evidence, growth, hasty, evidence_alpha(evidence, pair, inclusive)))
         return STANDING_GREW;
     /* Whichever estimate is sharper, but a common slowdown is the total's business. */
     Estimate best = growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw;
     best.value = cautious(growth).value;
-    return unproven(evidence->terms.method == METHOD_SHARES ? growth->raw : best, threshold, drift);
+    const Standing standing =
+        unproven(evidence->terms.method == METHOD_SHARES ? growth->raw : best, threshold, drift);
+    return isfinite(threshold) && awaits_calm(evidence, pair, best, growth->before)
+               ? MAX(standing, STANDING_LIKELY)
+               : standing;
 }
 
 /* A check that stopped early would not have, had there been such growth. */
@@ -195,8 +216,10 @@ static double whole_threshold(const WholeGrowth *growth)
 Standing standing_of_whole(const WholeGrowth *growth)
 {
     const double drift = log1p(growth->drift);
+    Estimate patient = growth->log_ratio;
+    patient.value -= log1p(growth->haste);
     if (growth->log_ratio.value > whole_threshold(growth) &&
-        estimate_p_above(growth->log_ratio, drift) < growth->alpha)
+        surely_exceeds(patient, drift, growth->alpha))
         return STANDING_GREW;
     return unproven(growth->log_ratio, whole_threshold(growth), drift);
 }

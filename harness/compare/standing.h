@@ -11,12 +11,6 @@ typedef enum {
     STANDING_GREW,
 } Standing;
 
-/* How much harder neighbours press on the caches than when the baseline was stored; from 0. */
-double standing_pressure(const Terms *terms);
-
-/* How far this cost may have drifted since a stored baseline, to judge by how it swings. */
-double standing_swing(const Evidence *evidence, PairId pair, bool inclusive);
-
 /* The growth that a symbol is allowed: its tolerance, the floor, and any allowance for drift. */
 double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before);
 
@@ -35,6 +29,7 @@ typedef struct {
     double tolerance;
     double drift; /* what may have changed with time alone; the growth must exceed it for sure */
     double alpha;
+    double haste; /* as in Swings */
 } WholeGrowth;
 
 Standing standing_of_whole(const WholeGrowth *growth);

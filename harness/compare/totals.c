@@ -21,6 +21,8 @@ static double figure_of(const Sides *sides, Side side, Figure figure, uint32_t b
         return batch->mean.peak_bytes;
     case FIGURE_REFERENCE:
         return batch->mean.reference_ns;
+    case FIGURE_SHARED:
+        return batch->mean.shared_ns;
     }
     return 0;
 }

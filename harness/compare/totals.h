@@ -15,6 +15,7 @@ typedef enum {
     FIGURE_SYSTEM,
     FIGURE_MEMORY,
     FIGURE_REFERENCE,
+    FIGURE_SHARED, /* the reference work that neighbours slow down */
 } Figure;
 
 /* The two sides of a comparison. `waiting` may be NULL. */

@@ -253,6 +253,7 @@ bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms 
     g_autoptr(Pairing) pairing = pairing_new(sides->waiting[SIDE_BASE], sides->waiting[SIDE_NEW]);
     Terms unscaled = *terms;
     unscaled.machine_factor = 1;
+    unscaled.runs = RUNS_ALL;
     g_autoptr(Evidence) evidence = evidence_new(pairing, &unscaled, SIDE_BASE);
     /* Waits are timed, not counted, and an idle pool's total is no measure for the others. */
     evidence->quantum[SIDE_BASE] = evidence->quantum[SIDE_NEW] = 0;

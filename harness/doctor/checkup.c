@@ -204,7 +204,7 @@ static void measure_noise(Checkup *checkup)
     const uint64_t cpu_start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     while (times->len < LEAST_NOISE_RUNS || clock_now() - start < NOISE_NS) {
         const ReferenceTimes parts = reference_measure(reference);
-        const double time = parts.speed_ns + parts.cache_ns;
+        const double time = parts.speed_ns + parts.shared_ns;
         g_array_append_val(times, time);
     }
     const double cpu_ns = (double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_start);

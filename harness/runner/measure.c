@@ -117,7 +117,7 @@ static bool run_round(Schedule *schedule, uint64_t keep_from_ns, GError **error)
             measure_reference(schedule);
         if (kept) {
             profile_run(profile, round)->reference_ns = schedule->reference_times.speed_ns;
-            profile_run(profile, round)->cache_ns = schedule->reference_times.cache_ns;
+            profile_run(profile, round)->shared_ns = schedule->reference_times.shared_ns;
         }
     }
     schedule->rounds_ns += clock_now() - start;

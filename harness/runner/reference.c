@@ -88,9 +88,9 @@ ReferenceTimes reference_measure(Reference *reference)
     warm_links(reference->links);
     const uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
     follow_links(reference->links, MEMORY_STEPS);
-    const uint64_t read = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    do_arithmetic();
     fault_pages();
-    return (ReferenceTimes){(double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - read),
-                            (double)(read - start)};
+    const uint64_t shared = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    do_arithmetic();
+    return (ReferenceTimes){(double)(clock_read(CLOCK_THREAD_CPUTIME_ID) - shared),
+                            (double)(shared - start)};
 }

@@ -10,11 +10,11 @@ Reference *reference_new(void);
 void reference_free(Reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 
-/* CPU times. They are kept apart because a neighbour can make the second several times as long
- * without slowing most programs at all. */
+/* CPU times. They are kept apart because a neighbour can double the second without slowing most
+ * programs much. */
 typedef struct {
-    double speed_ns; /* arithmetic and page faults */
-    double cache_ns; /* reads that the shared cache serves, if it has room */
+    double speed_ns;  /* arithmetic */
+    double shared_ns; /* page faults, and reads that the shared cache serves if it has room */
 } ReferenceTimes;
 
 ReferenceTimes reference_measure(Reference *reference);

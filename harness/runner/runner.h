@@ -52,7 +52,7 @@ typedef struct {
     uint32_t subject_count;
     const Sampling *sampling;
     bool warm_up;
-    bool reference; /* fill in Run.reference_ns and cache_ns */
+    bool reference; /* fill in Run.reference_ns and shared_ns */
     /* Asked after each round, when the profiles are up to date and no workload is running. */
     bool (*wants_more)(void *context, const Progress *progress);
     void *context;

@@ -17,7 +17,7 @@
 const StoredField STORED_RUN_FIELDS[] = {
     RUN_FIELD(wall_ns, true),   RUN_FIELD(user_ns, true),     RUN_FIELD(system_ns, true),
     RUN_FIELD(queued_ns, true), RUN_FIELD(peak_bytes, true),  RUN_FIELD(reference_ns, true),
-    RUN_FIELD(cache_ns, true),  RUN_FIELD(operations, false), RUN_FIELD(size, false),
+    RUN_FIELD(shared_ns, true), RUN_FIELD(operations, false), RUN_FIELD(size, false),
     RUN_FIELD(samples, false),  RUN_FIELD(lost, false),       RUN_FIELD(throttled, false),
 };
 const StoredField STORED_FLAGS[] = {FLAG(exact), FLAG(stacks_estimated), FLAG(thread_dump),

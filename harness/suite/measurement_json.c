@@ -15,11 +15,12 @@ enum {
     WAITING_DIVISOR = 4
 };
 
-static json_t *write_vector(const CostVector *costs, const char *root, PruneLimits limits)
+static json_t *write_vector(const CostVector *costs, const CostVector *running, const char *root,
+                            PruneLimits limits)
 {
     if (!costs)
         return json_null();
-    g_autoptr(CostVector) pruned = costs_prune(costs, limits);
+    g_autoptr(CostVector) pruned = costs_prune(costs, running, limits);
     return costs_to_json(pruned, root);
 }
 
@@ -32,11 +33,12 @@ json_t *measurement_to_json(const Measurement *measurement, const char *root, Pr
         json_pack("{s:o,s:o,s:I,s:b}", "sampler", json_text(sampling->sampler), "event",
                   json_text(sampling->event), "rate", (json_int_t)sampling->rate_hz,
                   "kernel_visible", sampling->kernel_visible);
-    json_t *json = json_pack("{s:s,s:i,s:o,s:o,s:o,s:o,s:o}", "format", FORMAT_NAME, "version",
-                             MEASUREMENT_VERSION, "machine", json_text(measurement->machine),
-                             "work_hash", json_text(measurement->work_hash), "sampling", settings,
-                             "running", write_vector(measurement->running, root, limits), "waiting",
-                             write_vector(measurement->waiting, root, fewer));
+    json_t *json =
+        json_pack("{s:s,s:i,s:o,s:o,s:o,s:o,s:o}", "format", FORMAT_NAME, "version",
+                  MEASUREMENT_VERSION, "machine", json_text(measurement->machine), "work_hash",
+                  json_text(measurement->work_hash), "sampling", settings, "running",
+                  write_vector(measurement->running, measurement->running, root, limits), "waiting",
+                  write_vector(measurement->waiting, measurement->running, root, fewer));
     scale_write_measurement(measurement, root, limits, json);
     return json;
 }

@@ -107,7 +107,7 @@ void scale_write_measurement(const Measurement *measurement, const char *root, P
                                limits.symbols / measurement->smaller->len + 1, 1};
     json_t *smaller = json_object();
     for (guint i = 0; i < measurement->smaller->len; i++) {
-        g_autoptr(CostVector) pruned = costs_prune(measurement->smaller->pdata[i], fewer);
+        g_autoptr(CostVector) pruned = costs_prune(measurement->smaller->pdata[i], NULL, fewer);
         g_autofree char *size = g_strdup_printf("%.0f", measurement_size(pruned));
         json_object_set_new(smaller, size, costs_to_json(pruned, root));
     }

@@ -55,7 +55,10 @@ static void add_run(const Simulation *simulation, Profile *profile, const StackI
                     const double *milliseconds, guint count)
 {
     const double slowness = simulation->slowness > 0 ? simulation->slowness : 1;
-    const double mood = slowness * exp(simulation->noise * normal(simulation->random));
+    const bool disturbed =
+        simulation->disturbed > 0 && g_rand_double(simulation->random) < simulation->disturbed;
+    const double mood = (disturbed ? simulation->disturbance : 1) * slowness *
+                        exp(simulation->noise * normal(simulation->random));
     Run *run = profile_add_run(profile);
     double waited = 0;
     for (guint i = 0; i < count; i++) {
@@ -82,6 +85,7 @@ static void add_run(const Simulation *simulation, Profile *profile, const StackI
     run->wall_ns = run->user_ns + waited;
     run->peak_bytes = simulation->peak_mebibytes * 1024 * 1024;
     run->reference_ns = 15e6 * slowness * exp(simulation->noise * normal(simulation->random));
+    run->shared_ns = 5e6 * (1 + simulation->crowding);
     run->lost = simulation->lost * run->samples;
 }
 

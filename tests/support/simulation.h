@@ -9,9 +9,12 @@
 typedef struct {
     GRand *random;
     uint32_t runs;
-    double noise;    /* of a whole run, as a part of itself */
-    double swing;    /* the further noise of each function whose name starts with "cached" */
-    double slowness; /* of the machine; 0 is 1 */
+    double noise;     /* of a whole run, as a part of itself */
+    double swing;     /* the further noise of each function whose name starts with "cached" */
+    double slowness;  /* of the machine; 0 is 1 */
+    double crowding;  /* how much neighbours slow the shared reference work, as a part of itself */
+    double disturbed; /* the part of the runs that take `disturbance` times as long */
+    double disturbance;
     double peak_mebibytes;
     double lost; /* for each sample kept */
     const char *machine;

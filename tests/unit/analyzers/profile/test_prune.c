@@ -33,7 +33,7 @@ static void test_the_total_and_kept_symbols_are_unchanged(void **state)
         g_autoptr(Profile) profile = random_profile(seed, 0);
         g_autoptr(CostVector) costs = usual_costs(profile);
         const PruneLimits limits = {.batches = seed, .symbols = 3 * seed, .nodes = 20 * seed};
-        g_autoptr(CostVector) pruned = costs_prune(costs, limits);
+        g_autoptr(CostVector) pruned = costs_prune(costs, costs, limits);
         assert_int_equal(pruned->symbol_count, limits.symbols + 1);
         assert_true(pruned->batch_count <= limits.batches);
         assert_true(pruned->table->stacks->len < costs->table->stacks->len);
@@ -47,7 +47,7 @@ static void test_a_vector_within_the_limits_loses_nothing(void **state)
 {
     g_autoptr(Profile) profile = random_profile(1, 0);
     g_autoptr(CostVector) costs = usual_costs(profile);
-    g_autoptr(CostVector) pruned = costs_prune(costs, (PruneLimits){100, 100, 100000});
+    g_autoptr(CostVector) pruned = costs_prune(costs, costs, (PruneLimits){100, 100, 100000});
     assert_int_equal(pruned->symbol_count, costs->symbol_count);
     assert_int_equal(pruned->table->stacks->len, costs->table->stacks->len);
     assert_near(pruned->pruned_below, 0, 0);

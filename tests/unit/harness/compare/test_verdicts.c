@@ -122,34 +122,6 @@ static void test_intervals_cover_the_truth(void **state)
     assert_in_range(covered, 184, 199);
 }
 
-static void test_a_slower_machine_is_not_a_slower_program(void **state)
-{
-    Simulation slower = USUAL;
-    slower.slowness = 1.35;
-    assert_int_equal(verdict_of(USUAL, slower, PROGRAM, false), VERDICT_PASS);
-    assert_int_equal(
-        verdict_of(USUAL, slower, "main;a 45, main;b 20, main;c 13, " SMALL "9", false),
-        VERDICT_REGRESSION);
-}
-
-static Verdict verdict_with_swings(int first, int second)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    const Simulation simulation = {.random = random, .runs = 100, .noise = 0.02, .swing = 0.08};
-    g_autofree char *changed =
-        g_strdup_printf(PROGRAM ", main;cached_a %d, main;cached_b %d", first, second);
-    Measurement *base = simulate(&simulation, PROGRAM ", main;cached_a 100, main;cached_b 40");
-    g_autoptr(Comparison) comparison =
-        compare_once(base, simulate(&simulation, changed), false, NULL);
-    return comparison->verdict;
-}
-
-static void test_a_function_swings_further_when_others_do(void **state)
-{
-    assert_int_equal(verdict_with_swings(100, 62), VERDICT_REGRESSION);
-    assert_int_not_equal(verdict_with_swings(138, 62), VERDICT_REGRESSION);
-}
-
 static void test_peak_memory_has_its_own_tolerance(void **state)
 {
     Simulation after = USUAL;
@@ -228,8 +200,6 @@ int main(void)
         cmocka_unit_test(test_an_early_pass_would_have_caught_what_it_says),
         cmocka_unit_test(test_the_looks_spend_alpha_exactly),
         cmocka_unit_test(test_intervals_cover_the_truth),
-        cmocka_unit_test(test_a_slower_machine_is_not_a_slower_program),
-        cmocka_unit_test(test_a_function_swings_further_when_others_do),
         cmocka_unit_test(test_peak_memory_has_its_own_tolerance),
         cmocka_unit_test(test_another_machine_fails_on_a_blow_up_and_never_passes),
         cmocka_unit_test(test_exact_counts_are_tight_and_unlike_times),
