@@ -23,6 +23,18 @@ static bool has_news(const Comparison *comparison)
     return false;
 }
 
+/* An old baseline whose slow runs are gone, or that neighbours may have slowed, would blunt every
+ * later check. */
+static bool is_worse_than_now(Question question)
+{
+    const Measurement *old = question.base;
+    question.base = question.new_side;
+    question.new_side = old;
+    question.interim = true;
+    g_autoptr(Comparison) backwards = compare(&question, NULL);
+    return backwards->verdict == VERDICT_REGRESSION || backwards->swayed;
+}
+
 /* Returns whether the baseline differs, beyond noise, from the measurement. */
 static bool compare_with_baseline(const Gate *gate, const Workload *workload,
                                   WorkloadResult *result)
@@ -46,7 +58,8 @@ static bool compare_with_baseline(const Gate *gate, const Workload *workload,
     result->against = g_strdup("the old baseline");
     g_clear_pointer(&result->comparison->reason, g_free);
     return result->verdict != VERDICT_PASS || has_news(result->comparison) ||
-           old->sampling.rate_hz != measured->sampling.rate_hz;
+           result->comparison->swayed || old->sampling.rate_hz != measured->sampling.rate_hz ||
+           is_worse_than_now(question);
 }
 
 static bool accept_measurement(const Gate *gate, const Workload *workload, WorkloadResult *result,

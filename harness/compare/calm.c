@@ -8,10 +8,12 @@
 static const double AS_GOOD_AS_CALM = 1.08;
 
 /* How many times further than in the base a mean may lie above that of the calm runs. */
-static const double MOST_TOTAL_LIFT = 1.3;
-static const double LIFT_PER_PRESSURE = 0.3;
-static const double MOST_SYMBOL_LIFT = 3;
-static const double LEAST_HIDDEN = 0.05; /* of the run */
+static const double MOST_TOTAL_LIFT = 1.15;
+static const double TOTAL_LIFT_PER_PRESSURE = 0.5;
+static const double MOST_SYMBOL_LIFT = 1.5;
+static const double SYMBOL_LIFT_PER_PRESSURE = 3;
+static const double OCCASIONAL_LIFT = 3; /* in the base itself */
+static const double LEAST_HIDDEN = 0.03; /* of the run */
 
 enum {
     CALM_DIVISOR = 4,
@@ -64,29 +66,57 @@ void calm_free(Pairing *calm)
     g_free(calm);
 }
 
+/* A cost's mean over all runs, and over the calm ones. */
+typedef struct {
+    double all[SIDE_COUNT];
+    double calm[SIDE_COUNT];
+} Means;
+
 /* The growth of the mean that lies further above the calm runs than `most_lift` allows. */
-static double hidden(const double mean[SIDE_COUNT], const double calm[SIDE_COUNT], double most_lift)
+static double hidden_growth(const Means *means, double most_lift)
 {
-    const double usual = calm[SIDE_BASE] > 0 ? fmax(mean[SIDE_BASE] / calm[SIDE_BASE], 1) : 1;
-    return mean[SIDE_NEW] - fmax(mean[SIDE_BASE], calm[SIDE_NEW] * usual * most_lift);
+    const double usual =
+        means->calm[SIDE_BASE] > 0 ? fmax(means->all[SIDE_BASE] / means->calm[SIDE_BASE], 1) : 1;
+    return means->all[SIDE_NEW] -
+           fmax(means->all[SIDE_BASE], means->calm[SIDE_NEW] * usual * most_lift);
 }
 
-bool calm_hides_growth(const Pairing *all, double pressure)
+static Runs choose(const Pairing *all, const Pairing *calm, double pressure)
+{
+    Means total;
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        total.all[side] = all->costs[side]->total;
+        total.calm[side] = calm->costs[side]->total;
+        if (total.calm[side] <= 0)
+            return RUNS_ALL;
+    }
+    if (hidden_growth(&total, MOST_TOTAL_LIFT + TOTAL_LIFT_PER_PRESSURE * pressure) > 0)
+        return RUNS_INTERMITTENT;
+    Runs runs = RUNS_CALM;
+    for (PairId pair = 0; pair < all->count; pair++) {
+        if (identity_is_kernel(all->pairs[pair].symbol->object))
+            continue;
+        Means means;
+        for (Side side = 0; side < SIDE_COUNT; side++) {
+            means.all[side] = pairing_cost(all, pair, side, false);
+            means.calm[side] = pairing_cost(calm, pair, side, false);
+        }
+        /* Work that only some runs do, such as collecting garbage, would be missing from the base.
+         */
+        if (means.all[SIDE_BASE] - OCCASIONAL_LIFT * means.calm[SIDE_BASE] >
+            LEAST_HIDDEN * total.all[SIDE_BASE])
+            runs = RUNS_ALL;
+        else if (hidden_growth(&means, MOST_SYMBOL_LIFT + SYMBOL_LIFT_PER_PRESSURE * pressure) >
+                 LEAST_HIDDEN * total.all[SIDE_NEW])
+            return RUNS_INTERMITTENT;
+    }
+    return runs;
+}
+
+Runs calm_choose(const Pairing *all, double pressure)
 {
     Pairing *calm = calm_new(all);
-    double means[SIDE_COUNT] = {all->costs[SIDE_BASE]->total, all->costs[SIDE_NEW]->total};
-    double calms[SIDE_COUNT] = {calm->costs[SIDE_BASE]->total, calm->costs[SIDE_NEW]->total};
-    const double least = LEAST_HIDDEN * means[SIDE_NEW];
-    bool hides = calms[SIDE_BASE] <= 0 || calms[SIDE_NEW] <= 0 ||
-                 hidden(means, calms, MOST_TOTAL_LIFT + LIFT_PER_PRESSURE * pressure) > 0;
-    for (PairId pair = 0; pair < all->count && !hides; pair++) {
-        for (Side side = 0; side < SIDE_COUNT; side++) {
-            means[side] = pairing_cost(all, pair, side, false);
-            calms[side] = pairing_cost(calm, pair, side, false);
-        }
-        hides = hidden(means, calms, MOST_SYMBOL_LIFT) > least &&
-                !identity_is_kernel(all->pairs[pair].symbol->object);
-    }
+    const Runs runs = choose(all, calm, pressure);
     calm_free(calm);
-    return hides;
+    return runs;
 }

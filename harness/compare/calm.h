@@ -9,6 +9,13 @@
 Pairing *calm_new(const Pairing *all);
 void calm_free(Pairing *calm);
 
-/* Whether the new side's other runs are slower than neighbours make them, so that the program
- * itself seems to be slow now and then. `pressure` is the new side's, as Terms has it. */
-bool calm_hides_growth(const Pairing *all, double pressure);
+/* Which runs count. */
+typedef enum {
+    RUNS_ALL,
+    RUNS_CALM,
+    RUNS_INTERMITTENT, /* all, because the new side's slow ones seem to be the program's doing */
+} Runs;
+
+/* The calm runs, unless a side's others are slower than neighbours make them. `pressure` is the
+ * new side's, as Terms has it. */
+Runs calm_choose(const Pairing *all, double pressure);

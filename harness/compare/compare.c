@@ -34,7 +34,8 @@ typedef struct {
     const char *alarming; /* a figure that seems to have grown a lot, without proof */
     const char *suspect;  /* a function that may have grown */
     bool may_be_a_blow_up;
-    bool swings_excuse; /* the total would seem to have grown, were it steadier */
+    const char *swayed; /* a cost whose growth only its swing excuses */
+    double swung;       /* as in Diagnosis */
     double growth_alpha;
     WholeGrowth total;
 } Trial;
@@ -79,7 +80,8 @@ static Sides counted_sides(const Evidence *evidence)
 {
     const CostVector *const *costs = evidence->pairing->costs;
     return (Sides){.running = {costs[SIDE_BASE], costs[SIDE_NEW]},
-                   .method = evidence->terms.method};
+                   .method = evidence->terms.method,
+                   .untrimmed = evidence->terms.runs == RUNS_INTERMITTENT};
 }
 
 /* The total's growth in the direction of the evidence, without what the rules excuse. */
@@ -119,7 +121,7 @@ static Standing standing_of_total(const WholeGrowth *growth, const Diagnosis *di
     return MAX(standing_of_whole(&own), MIN(standing_of_whole(growth), STANDING_LIKELY));
 }
 
-static void judge_costs(Trial *trial, const Evidence *evidence)
+static void judge_costs(Trial *trial, const Evidence *evidence, const Evidence *of_all)
 {
     Comparison *comparison = trial->comparison;
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(evidence);
@@ -128,7 +130,11 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
         const WholeGrowth growth = total_growth(trial, diagnosis);
         total = standing_of_total(&growth, diagnosis);
         trial->total = beyond_swings(growth, diagnosis);
-        trial->swings_excuse = seems_to_grow(&growth) && !seems_to_grow(&trial->total);
+        trial->swung = diagnosis->swung;
+        if (seems_to_grow(&growth) && !seems_to_grow(&trial->total))
+            trial->swayed = "the total";
+        else if (diagnosis->swayed != NO_ID)
+            trial->swayed = evidence->pairing->pairs[diagnosis->swayed].symbol->name;
         comparison->total_sensitivity =
             (1 + standing_whole_sensitivity(&trial->terms, &growth)) * (1 + diagnosis->swung) - 1;
     }
@@ -138,7 +144,7 @@ static void judge_costs(Trial *trial, const Evidence *evidence)
     trial->more_to_name = diagnosis->whole_run || diagnosis->suspect != NO_ID;
     comparison->symbol_sensitivity = diagnosis->sensitivity;
     findings_add_causes(comparison, diagnosis, FINDING_REGRESSION);
-    weigh(trial, findings_add_excesses(comparison, evidence));
+    weigh(trial, findings_add_excesses(comparison, of_all));
     if (trial->question->interim)
         return;
     if (diagnosis->suspect != NO_ID)
@@ -283,10 +289,11 @@ static char *doubt(const Trial *trial)
                                trial->alarming);
     if (standing_is_bounded(&trial->total))
         return NULL;
-    return g_strdup_printf(
-        "Too little evidence: the total may have grown by as much as %.0f%%. "
-        "Measure for longer, or on a quieter machine.",
-        100 * fmin(expm1(estimate_bound(trial->total.log_ratio, INTERVAL_CONFIDENCE)), 99.99));
+    const double most = estimate_bound(trial->total.log_ratio, INTERVAL_CONFIDENCE) +
+                        log1p(trial->swung) + log(trial->terms.machine_factor);
+    return g_strdup_printf("Too little evidence: the total may have grown by as much as %.0f%%. "
+                           "Measure for longer, or on a quieter machine.",
+                           100 * fmin(expm1(most), 99.99));
 }
 
 static void decide(Trial *trial)
@@ -301,10 +308,13 @@ static void decide(Trial *trial)
     if (suspect)
         notes_add(comparison->notes,
                   "%s may have grown, but that is not proven. More runs would tell.", suspect);
-    if (trial->swings_excuse)
+    g_autofree char *swayed = trial->swayed ? findings_mention(trial->swayed) : NULL;
+    comparison->swayed = swayed != NULL;
+    if (swayed)
         notes_add(comparison->notes,
-                  "This program's cost swings with the machine's other load, which may explain its "
-                  "growth. An interleaved comparison, such as `check --against`, would tell.");
+                  "The machine's other load may explain the growth of %s, which varies from run to "
+                  "run. An interleaved comparison, such as `check --against`, would tell.",
+                  swayed);
     comparison->reason = doubt(trial);
     comparison->verdict = comparison->reason ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     if (trial->standing == STANDING_GREW ||
@@ -317,17 +327,14 @@ static void decide(Trial *trial)
             MIN(trial->standing, trial->more_to_name ? STANDING_LIKELY : STANDING_CLEAR);
 }
 
-/* Curves are fitted to all runs. */
-static Outlook judge_scaling(const Trial *trial, const Evidence *evidence)
+/* Curves and bounds on shares are of all runs. NULL where `evidence` will do. */
+static Evidence *evidence_of_all_runs(const Trial *trial, const Evidence *evidence)
 {
     Terms terms = trial->terms;
+    if (terms.runs != RUNS_CALM || !(terms.policy.rules || trial->question->new_side->smaller))
+        return NULL;
     terms.runs = RUNS_ALL;
-    g_autoptr(Evidence) of_all =
-        trial->terms.runs == RUNS_CALM && trial->question->new_side->smaller
-            ? evidence_new(evidence->all_runs, &terms, SIDE_BASE)
-            : NULL;
-    return scaling_judge(trial->comparison, trial->question, of_all ? of_all : evidence,
-                         trial->growth_alpha);
+    return evidence_new(evidence->all_runs, &terms, SIDE_BASE);
 }
 
 static void hold_trial(Trial *trial)
@@ -346,11 +353,13 @@ static void hold_trial(Trial *trial)
     const Sides counted = counted_sides(evidence);
     if (!shares)
         comparison->total = totals_change(&counted, FIGURE_COST);
-    judge_costs(trial, evidence);
+    g_autoptr(Evidence) of_all = evidence_of_all_runs(trial, evidence);
+    judge_costs(trial, evidence, of_all ? of_all : evidence);
     judge_whole_runs(trial);
     if (!question->interim && !shares)
         find_improvements(trial, pairing);
-    const Outlook growth = judge_scaling(trial, evidence);
+    const Outlook growth =
+        scaling_judge(comparison, question, of_all ? of_all : evidence, trial->growth_alpha);
     weigh(trial, growth.standing);
     trial->may_be_a_blow_up = growth.may_be_a_blow_up;
     if (!question->interim) {

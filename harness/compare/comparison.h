@@ -89,6 +89,7 @@ typedef struct {
     Method method;
     char *unit;
     bool per_operation; /* costs are per operation, not per run */
+    bool swayed;        /* it rests on excusing growth as the neighbours' doing; not saved */
     Change total;
     Change wall;
     Change memory;

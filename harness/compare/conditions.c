@@ -1,7 +1,5 @@
 #include "harness/compare/conditions.h"
 
-#include "harness/compare/calm.h"
-
 /* A program that shares its CPU finds its caches cold; the reference is too short to notice. */
 static const double PRESSURE_PER_QUEUE = 3;
 
@@ -27,8 +25,7 @@ double conditions_settle(Terms *terms, const Sides *sides, const Pairing *pairin
     terms->pressure[SIDE_NEW] = fmax(pressure, 0);
     terms->pressure[SIDE_BASE] = fmax(-pressure, 0);
     if (terms->method == METHOD_STORED)
-        terms->runs =
-            calm_hides_growth(pairing, terms->pressure[SIDE_NEW]) ? RUNS_INTERMITTENT : RUNS_CALM;
+        terms->runs = calm_choose(pairing, terms->pressure[SIDE_NEW]);
 
     const double speed = slowing(sides, FIGURE_REFERENCE);
     if (isnan(speed) || !costs_are_times(sides->running[SIDE_NEW]))

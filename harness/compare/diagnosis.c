@@ -120,12 +120,18 @@ static double find_swung(Diagnosis *diagnosis)
 {
     const Evidence *evidence = diagnosis->evidence;
     double swung = 0;
+    double most = 0;
     for (guint i = 0; i < diagnosis->tests->len; i++) {
         const Test *test = &g_array_index(diagnosis->tests, Test, i);
         const double swing = swing_of(evidence, test->target);
         const double amount = CLAMP(test->growth.raw.value, 0, swing * test->growth.before);
         const double difference = target_difference(evidence, test->target);
         swung += amount;
+        if (test->standing != STANDING_GREW && amount > most &&
+            standing_needs_swing(evidence, test->target.pair, &test->growth)) {
+            most = amount;
+            diagnosis->swayed = test->target.pair;
+        }
         /* A caller's own allowance covers the lesser swings. */
         if (swing > standing_total_drift(&evidence->terms) && test->standing != STANDING_GREW &&
             fmin(amount, difference) > evidence->floor)
@@ -161,6 +167,7 @@ Diagnosis *diagnosis_new(const Evidence *evidence)
         .causes = g_array_new(FALSE, FALSE, sizeof(Cause)),
         .moves = g_array_new(FALSE, FALSE, sizeof(Move)),
         .suspect = NO_ID,
+        .swayed = NO_ID,
         .largely_moved = g_new0(bool, evidence->pairing->count + 1),
         .tests = g_array_new(FALSE, FALSE, sizeof(Test)),
         .allowed = overlap_new(evidence),

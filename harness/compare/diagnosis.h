@@ -37,6 +37,7 @@ typedef struct {
     Standing worst; /* of all symbols */
     PairId
         suspect; /* the likeliest undecided symbol to have grown, apart from the causes; or NO_ID */
+    PairId swayed;  /* the symbol that grew most within its swing, if it surely grew; or NO_ID */
     double excused; /* the growth of the total that the rules allow */
     double swung;   /* the part of itself by which the total may have grown through neighbours */
     double sensitivity; /* the growth that would be found in a typical symbol; NaN with none */

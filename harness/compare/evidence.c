@@ -1,7 +1,6 @@
 #include "harness/compare/evidence.h"
 
 #include "analyzers/profile/identity.h"
-#include "harness/compare/calm.h"
 #include "harness/compare/mood.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 /* Estimates how much each symbol's cost differs between the two sides, and with what error. */
 #pragma once
 
+#include "harness/compare/calm.h"
 #include "harness/compare/comparison.h"
 #include "harness/compare/policy.h"
 #include "harness/compare/statistics.h"
@@ -11,13 +12,6 @@
 enum {
     FEWEST_WITNESSES = 4 /* costs, to tell what most functions share */
 };
-
-/* Which runs count. */
-typedef enum {
-    RUNS_ALL,
-    RUNS_CALM,         /* each side's fastest */
-    RUNS_INTERMITTENT, /* all, because the new side's slow ones seem to be the program's doing */
-} Runs;
 
 /* The terms on which two sides are compared. */
 typedef struct {

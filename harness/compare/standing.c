@@ -78,25 +78,30 @@ static double symbol_drift(const Evidence *evidence, PairId pair, bool inclusive
            (inclusive ? fmax(mended, 0) * evidence->total[evidence->to] : 0);
 }
 
-static double symbol_floor(const Evidence *evidence, PairId pair, bool inclusive)
+static double drift_floor(const Evidence *evidence, PairId pair, bool inclusive)
 {
     if (evidence->terms.method != METHOD_STORED || evidence_appeared(evidence, pair))
-        return evidence->floor;
+        return 0;
     const double before = evidence->total[evidence->from];
     const double rest =
         evidence->total[evidence->to] - before - evidence_difference(evidence, pair, inclusive);
-    return fmax(fmax(evidence->floor, STORED_FLOOR * before),
-                BESIDE_SWINGS * fmin(rest, evidence->swings.total * before));
+    return fmax(STORED_FLOOR * before, BESIDE_SWINGS * fmin(rest, evidence->swings.total * before));
 }
 
-double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
+/* The growth that the workload's own settings allow. */
+static double tolerated(const Evidence *evidence, PairId pair, double before)
 {
     const char *name = evidence->pairing->pairs[pair].symbol->name;
     const SymbolRule rule = rules_for(&evidence->terms.policy, name);
     if (rule.ignore)
         return INFINITY;
     const double tolerance = isnan(rule.tolerance) ? evidence->terms.policy.symbol : rule.tolerance;
-    return fmax(fmax(tolerance * before, symbol_floor(evidence, pair, inclusive)),
+    return fmax(tolerance * before, evidence->floor);
+}
+
+double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
+{
+    return fmax(fmax(tolerated(evidence, pair, before), drift_floor(evidence, pair, inclusive)),
                 symbol_drift(evidence, pair, inclusive, before));
 }
 
@@ -155,13 +160,21 @@ static Standing unproven(Estimate estimate, double threshold, double drift)
                : STANDING_LIKELY;
 }
 
-/* Whether a growth that swings may explain would fail in calmer runs, which may yet come. */
-static bool awaits_calm(const Evidence *evidence, PairId pair, Estimate estimate, double before)
+/* Whether a growth may be beyond what a steady function is allowed since a baseline. Calmer runs
+ * would tell. */
+static bool may_need_swing(const Evidence *evidence, PairId pair, Estimate estimate, double before,
+                           double confidence)
 {
-    return evidence->terms.method == METHOD_STORED && !evidence_is_kernel(evidence, pair) &&
-           estimate_bound(estimate, HOPE_CONFIDENCE) >
-               fmax(CALM_RAW_DRIFTS * DRIFT[METHOD_STORED].symbol * before,
-                    STORED_FLOOR * evidence->total[evidence->from]);
+    if (evidence->terms.method != METHOD_STORED || evidence_is_kernel(evidence, pair))
+        return false;
+    const double allowed = fmax(CALM_RAW_DRIFTS * DRIFT[METHOD_STORED].symbol * before,
+                                STORED_FLOOR * evidence->total[evidence->from]);
+    return estimate_bound(estimate, confidence) > fmax(allowed, tolerated(evidence, pair, before));
+}
+
+bool standing_needs_swing(const Evidence *evidence, PairId pair, const Growth *growth)
+{
+    return may_need_swing(evidence, pair, growth->raw, growth->before, BEYOND_DRIFT_P);
 }
 
 Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusive,
@@ -178,7 +191,7 @@ Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusiv
     best.value = cautious(growth).value;
     const Standing standing =
         unproven(evidence->terms.method == METHOD_SHARES ? growth->raw : best, threshold, drift);
-    return isfinite(threshold) && awaits_calm(evidence, pair, best, growth->before)
+    return may_need_swing(evidence, pair, best, growth->before, HOPE_CONFIDENCE)
                ? MAX(standing, STANDING_LIKELY)
                : standing;
 }

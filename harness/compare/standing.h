@@ -20,6 +20,9 @@ Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusiv
 /* The smallest growth of this cost that would be a regression nine times in ten. */
 double standing_sensitivity(const Evidence *evidence, PairId pair, const Growth *growth);
 
+/* Whether a growth would be a likely regression, were the cost steady. */
+bool standing_needs_swing(const Evidence *evidence, PairId pair, const Growth *growth);
+
 /* Whether a growth is more than what all symbols share. */
 bool standing_stands_out(const Evidence *evidence, const Growth *growth);
 

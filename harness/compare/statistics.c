@@ -41,6 +41,15 @@ Estimate estimate_trimmed_mean(const double *values, size_t count)
     return (Estimate){mean, sqrt(gsl_stats_tss(sorted, 1, count) / (kept * (kept - 1))), kept - 1};
 }
 
+Estimate estimate_mean_without_spikes(const double *values, size_t count, size_t spikes)
+{
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    gsl_sort(sorted, 1, count);
+    for (size_t i = count - spikes; i < count; i++)
+        sorted[i] = sorted[i - 1];
+    return estimate_mean(sorted, count, 0, 0);
+}
+
 Estimate estimate_difference(Estimate minuend, Estimate subtrahend)
 {
     const double a = minuend.error * minuend.error;

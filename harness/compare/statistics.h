@@ -22,6 +22,9 @@ Estimate estimate_mean(const double *values, size_t count, double prior_variance
  * ten values are not trimmed. */
 Estimate estimate_trimmed_mean(const double *values, size_t count);
 
+/* The mean after the `spikes` highest values, fewer than `count`, are lowered to the next. */
+Estimate estimate_mean_without_spikes(const double *values, size_t count, size_t spikes);
+
 /* Of independent estimates, with Welch and Satterthwaite's degrees of freedom. */
 Estimate estimate_difference(Estimate minuend, Estimate subtrahend);
 

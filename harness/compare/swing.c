@@ -5,6 +5,13 @@ static const double USUAL_VOLATILITY = 0.035;
 static const double MOST_VOLATILITY = 0.5;
 static const double MOST_SWING = 2; /* as a logarithm */
 
+/* The new side is believed up to so many times the base's, and more under pressure. */
+static const double MOST_NEW_VOLATILITY = 2;
+static const double VOLATILITY_PER_PRESSURE = 0.3;
+
+/* Lowering the spikes also takes a little off an even spread. */
+static const double UNSPIKED_SHORTFALL = 1.1;
+
 /* The surge, by the pressure that the reference work shows: the least, and the most that the other
  * volatile functions can vouch for. With too few of them to ask, it is half of that. */
 static const double LEAST_SURGE = 0.5;
@@ -24,23 +31,33 @@ static const double HASTE_PER_VOLATILITY = 6;
 static const double STEADY_SWING = 0.05;
 static const double STEADY_FREEDOM = 20;
 
-/* A cost's variation between batches beyond sampling noise, as a part of itself. */
+enum {
+    BATCHES_PER_SPIKE = 30 /* beyond the first */
+};
+
+/* A cost's variation between batches beyond sampling noise and a rare spike, as a part of itself.
+ */
 static double variation(const CostVector *costs, const double *by_batch, double quantum)
 {
     const uint32_t count = costs->batch_count;
-    const Estimate mean = estimate_mean(by_batch, count, 0, 0);
-    if (count < 2 || mean.value <= 0)
+    if (count < 2)
+        return 0;
+    const Estimate mean =
+        estimate_mean_without_spikes(by_batch, count, 1 + count / BATCHES_PER_SPIKE);
+    if (mean.value <= 0)
         return 0;
     /* Sampling noise is itself uncertain in a few batches, so it is taken generously. */
     const double sampling =
         quantum * mean.value / runs_per_batch(costs) * (1 + sqrt(0.5 / (count - 1)));
-    return sqrt(fdim(mean.error * mean.error * count, sampling)) / mean.value;
+    return UNSPIKED_SHORTFALL * sqrt(fdim(mean.error * mean.error * count, sampling)) / mean.value;
 }
 
-/* A program that is slow now and then cannot excuse itself by that. */
+/* A change that makes the program unsteady cannot excuse itself by that. */
 static double beyond_usual(const Evidence *evidence, const double variations[SIDE_COUNT])
 {
-    const double of_new = evidence->terms.runs == RUNS_INTERMITTENT ? 0 : variations[SIDE_NEW];
+    const double credible = MOST_NEW_VOLATILITY * fmax(variations[SIDE_BASE], USUAL_VOLATILITY) +
+                            VOLATILITY_PER_PRESSURE * evidence->terms.pressure[SIDE_NEW];
+    const double of_new = fmin(variations[SIDE_NEW], credible);
     return fdim(fmin(fmax(variations[SIDE_BASE], of_new), MOST_VOLATILITY), USUAL_VOLATILITY);
 }
 

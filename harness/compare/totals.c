@@ -84,7 +84,7 @@ Estimate totals_log_ratio(const Sides *sides, Figure figure)
     if (sides->method == METHOD_EXACT)
         return (Estimate){log(mean_of(sides, SIDE_NEW, figure) / mean_of(sides, SIDE_BASE, figure)),
                           0, KNOWN_FREEDOM};
-    const bool sparse = is_sparse(sides, figure);
+    const bool sparse = sides->untrimmed || is_sparse(sides, figure);
     if (sides->method != METHOD_INTERLEAVED)
         return estimate_difference(side_logarithm(sides, SIDE_NEW, figure, sparse),
                                    side_logarithm(sides, SIDE_BASE, figure, sparse));

@@ -23,6 +23,7 @@ typedef struct {
     const CostVector *running[SIDE_COUNT];
     const CostVector *waiting[SIDE_COUNT];
     Method method;
+    bool untrimmed; /* the slowest runs count in full */
 } Sides;
 
 /* The means of both sides and their change; unknown where a side lacks the figure. */

@@ -52,6 +52,31 @@ test_folders_are_repeated_runs() {
     says "8 runs"
 }
 
+# Only every fourth of these runs is calm.
+moody() {
+    mkdir "$1"
+    for run in $(seq 20); do
+        folded $((run % 4 ? $2 : 1000)) >"$1/$run"
+    done
+}
+
+test_slow_runs_are_not_lost_among_the_calm_ones() {
+    moody steady 1000
+    moody slow 2500
+    expect 1 diff_json steady slow
+    blames lookup
+    define app '{tolerance: {total: "5%", symbol: "10%", floor: "0.5%"}}'
+    expect 0 update app --from slow
+    expect 0 update app --from steady
+    says "Wrote baselines/app"
+    expect 0 update app --from steady
+    says "stays as it is"
+    define app '{symbols: {lookup: {max_share: "40%"}}}'
+    expect 0 update app --from slow
+    expect 1 check app --from slow
+    says "over its max_share"
+}
+
 test_percentages_and_unlike_clocks_go_by_share() {
     report cycles 97.00 3.00 >base
     report cpu-clock 25.00 75.00 >new

@@ -64,6 +64,30 @@ static void test_a_program_that_is_slow_now_and_then_fails(void **state)
     expect(CALM, PROGRAM, moody, PROGRAM, "*");
 }
 
+static void test_a_regression_in_most_runs_fails(void **state)
+{
+    Simulation moody = CALM;
+    moody.disturbed = 0.7;
+    moody.disturbance = 1.6;
+    expect(CALM, PROGRAM, moody, PROGRAM, "*");
+}
+
+static void test_a_spike_in_the_baseline_excuses_nothing(void **state)
+{
+    Simulation spiked = CALM;
+    spiked.runs = 20;
+    spiked.disturbed = 0.04;
+    spiked.disturbance = 3;
+    expect(spiked, "main;a 100", CALM, "main;a 200", "a");
+}
+
+static void test_a_change_that_swings_is_no_excuse_for_itself(void **state)
+{
+    Simulation wild = CALM;
+    wild.swing = 0.3;
+    expect(CALM, PROGRAM ", main;cached 60", wild, PROGRAM ", main;cached 150", "cached");
+}
+
 static void test_volatile_code_is_excused_where_the_machine_is_more_crowded(void **state)
 {
     const char *lone = PROGRAM ", main;cached 100";
@@ -100,6 +124,9 @@ int main(void)
         cmocka_unit_test(test_disturbed_runs_are_no_regression),
         cmocka_unit_test(test_a_disturbed_baseline_hides_nothing),
         cmocka_unit_test(test_a_program_that_is_slow_now_and_then_fails),
+        cmocka_unit_test(test_a_regression_in_most_runs_fails),
+        cmocka_unit_test(test_a_spike_in_the_baseline_excuses_nothing),
+        cmocka_unit_test(test_a_change_that_swings_is_no_excuse_for_itself),
         cmocka_unit_test(test_volatile_code_is_excused_where_the_machine_is_more_crowded),
         cmocka_unit_test(test_volatile_functions_vouch_for_each_other),
         cmocka_unit_test(test_steady_functions_expose_a_general_slowdown),
