@@ -114,11 +114,14 @@ static Standing standing_of_total(const WholeGrowth *growth, const Diagnosis *di
 {
     WholeGrowth steady = *growth;
     steady.log_ratio = diagnosis->evidence->swings.steady;
-    if (seems_to_grow(growth) && seems_to_grow(&steady) &&
-        standing_of_whole(&steady) == STANDING_GREW)
-        return STANDING_GREW;
     const WholeGrowth own = beyond_swings(*growth, diagnosis);
-    return MAX(standing_of_whole(&own), MIN(standing_of_whole(growth), STANDING_LIKELY));
+    const Standing standing =
+        MAX(standing_of_whole(&own), MIN(standing_of_whole(growth), STANDING_LIKELY));
+    if (!seems_to_grow(&steady))
+        return standing;
+    const bool proven = expm1(growth->log_ratio.value) > growth->tolerance &&
+                        standing_of_whole(&steady) == STANDING_GREW;
+    return proven ? STANDING_GREW : MAX(standing, STANDING_LIKELY);
 }
 
 static void judge_costs(Trial *trial, const Evidence *evidence, const Evidence *of_all)
