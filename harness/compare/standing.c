@@ -99,10 +99,18 @@ static double tolerated(const Evidence *evidence, PairId pair, double before)
     return fmax(tolerance * before, evidence->floor);
 }
 
-double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
+/* `drift` is the symbol's, which takes sorting its batches to find. */
+static double threshold_with(const Evidence *evidence, PairId pair, bool inclusive, double before,
+                             double drift)
 {
     return fmax(fmax(tolerated(evidence, pair, before), drift_floor(evidence, pair, inclusive)),
-                symbol_drift(evidence, pair, inclusive, before));
+                drift);
+}
+
+double standing_threshold(const Evidence *evidence, PairId pair, bool inclusive, double before)
+{
+    return threshold_with(evidence, pair, inclusive, before,
+                          symbol_drift(evidence, pair, inclusive, before));
 }
 
 /* Scaling removes noise, but may never add growth: when most symbols improve, the rest have not
@@ -180,8 +188,8 @@ bool standing_needs_swing(const Evidence *evidence, PairId pair, const Growth *g
 Standing standing_of_symbol(const Evidence *evidence, PairId pair, bool inclusive,
                             const Growth *growth)
 {
-    const double threshold = standing_threshold(evidence, pair, inclusive, growth->before);
     const double drift = symbol_drift(evidence, pair, inclusive, growth->before);
+    const double threshold = threshold_with(evidence, pair, inclusive, growth->before, drift);
     const double hasty = drift + evidence->swings.haste * (growth->before + drift);
     if (growth->raw.value > threshold &&
         is_significant(evidence, growth, hasty, evidence_alpha(evidence, pair, inclusive)))
@@ -208,10 +216,10 @@ static double sensitivity(const Terms *terms, Estimate estimate, double threshol
 
 double standing_sensitivity(const Evidence *evidence, PairId pair, const Growth *growth)
 {
+    const double drift = symbol_drift(evidence, pair, false, growth->before);
     return sensitivity(&evidence->terms,
                        growth->scaled.error < growth->raw.error ? growth->scaled : growth->raw,
-                       standing_threshold(evidence, pair, false, growth->before),
-                       symbol_drift(evidence, pair, false, growth->before),
+                       threshold_with(evidence, pair, false, growth->before, drift), drift,
                        evidence_alpha(evidence, pair, false) / 2);
 }
 

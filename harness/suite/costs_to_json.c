@@ -55,7 +55,7 @@ static void choose_rounding(Writer *writer)
         return;
     /* Idle threads can make the total of waiting far larger than anything of interest. */
     const double wall = costs_mean_run(costs).wall_ns;
-    const bool timed = wall > 0 && g_str_equal(costs->table->unit, UNIT_NANOSECONDS);
+    const bool timed = wall > 0 && costs_are_times(costs);
     const double span = timed ? MIN(wall, costs->total) : costs->total;
     writer->exponent = (int)floor(log10(span / FEWEST_STEPS));
 }
