@@ -22,6 +22,7 @@ typedef struct {
     /* For when the thread ends before it can be asked. */
     uint64_t evident_ns; /* the delay, where the moment of the wake-up is evident; else 0 */
     uint64_t alone_ns;   /* since the last thread that could have woken it ran; else 0 */
+    uint64_t most_ns;    /* since threads that could have woken it began to run */
     uint32_t logged;     /* the place in the log that is kept for the wake-up */
     uint32_t account;
 } Wake;
@@ -46,6 +47,7 @@ struct Activity {
     uint64_t now;
     uint32_t running;
     uint64_t last_ran_at;
+    uint64_t busy_since; /* the last moment at which none ran and one began to */
     bool told_of_delays; /* so polls have nothing to add */
     bool outlived;       /* the first thread has ended, and the others of its process live on */
     GArray *log;         /* PhaseChange */
@@ -141,8 +143,9 @@ static double guess_delay(const Activity *activity, const Wake *wake)
     if (wake->evident_ns)
         return (double)wake->evident_ns;
     const double usual = MIN(activity->known_delay_ns / MAX(activity->known_span_ns, 1), 1);
-    return MAX(usual * (double)MIN(wake->length_ns, LIKELY_DELAY_NS),
-               MIN((double)wake->alone_ns, activity->longest_delay_ns));
+    const double guess = MAX(usual * (double)MIN(wake->length_ns, LIKELY_DELAY_NS),
+                             MIN((double)wake->alone_ns, activity->longest_delay_ns));
+    return MIN(guess, (double)wake->most_ns);
 }
 
 static void empty_log(Activity *activity)
@@ -187,6 +190,7 @@ static Wake describe_wake(const Activity *activity, const Thread *thread, WaitKi
 {
     const uint64_t length = activity->now - thread->shown.since;
     Wake wake = {.length_ns = length, .logged = activity->log->len, .account = kind.account};
+    wake.most_ns = kind.timed ? length : activity->now - activity->busy_since;
     if (is_doomed(activity, thread))
         wake.evident_ns =
             MIN(length, activity->now - ((const Thread *)activity->threads->pdata[0])->shown.since);
@@ -257,7 +261,8 @@ uint64_t activity_change(Activity *activity, int32_t pid, int32_t tid, Phase pha
     else
         thread = add_thread(activity, tid);
     thread->shown = (ActiveThread){pid, tid, thread->shown.index, phase, activity->now};
-    activity->running += phase == PHASE_RUNNING;
+    if (phase == PHASE_RUNNING && activity->running++ == 0)
+        activity->busy_since = activity->now;
     if (phase == PHASE_GONE)
         g_queue_unlink(&activity->alive, &thread->link);
     log_change(activity, thread, phase, false);

@@ -82,22 +82,24 @@ static Course course_now(const CriticalPath *path, const Strand *strand)
     return course;
 }
 
+/* Of the thread that got its CPU last, or where none runs, of the one that left its CPU last. */
+static Course latest_course(const CriticalPath *path)
+{
+    const GArray *running = path->running;
+    if (running->len == 0)
+        return path->left;
+    const uint32_t latest = g_array_index(running, uint32_t, running->len - 1);
+    return course_now(path, &g_array_index(path->strands, Strand, latest));
+}
+
 static bool find_waker(const CriticalPath *path, uint64_t waited_ns, Course *waker)
 {
     const uint64_t slack = MIN(LEAST_SLACK_NS + waited_ns / SLACK_DIVISOR, MOST_SLACK_NS);
     const uint64_t age = path->now - path->left_at;
-    const GArray *running = path->running;
     const bool recent = age <= MIN(slack, waited_ns);
     /* An exit is announced before the work that precedes the parent's wake-up. */
-    if (running->len == 0 || (path->left_for_good && recent)) {
-        if (!recent && !(path->left_for_good && age <= waited_ns))
-            return false;
-        *waker = path->left;
-        return true;
-    }
-    const uint32_t latest = g_array_index(running, uint32_t, running->len - 1);
-    *waker = course_now(path, &g_array_index(path->strands, Strand, latest));
-    return true;
+    *waker = path->left_for_good && recent ? path->left : latest_course(path);
+    return path->running->len > 0 || recent || (path->left_for_good && age <= waited_ns);
 }
 
 /* Where the waker lags by more than the wait, the twin would not have waited at all. */
@@ -147,7 +149,7 @@ void critical_path_follow(CriticalPath *path, const PhaseChange *change)
     Strand *strand = &g_array_index(path->strands, Strand, change->thread);
     strand->course = course_now(path, strand);
     if (!strand->born)
-        find_waker(path, UINT64_MAX, &strand->course);
+        strand->course = latest_course(path);
     else if (strand->phase == PHASE_RUNNING)
         leave_cpu(path, strand, change);
     else if (strand->phase == PHASE_QUEUED)

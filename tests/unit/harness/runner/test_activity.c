@@ -36,6 +36,11 @@ static WaitKind others_sleep_10_ms(void *context G_GNUC_UNUSED, const ActiveThre
     return thread->tid == 1 ? (WaitKind){0} : (WaitKind){1, true, 10 * MILLISECOND};
 }
 
+static WaitKind only_the_third_sleeps(void *context, const ActiveThread *thread, uint64_t until)
+{
+    return thread->tid == 3 ? others_sleep_10_ms(context, thread, until) : (WaitKind){0};
+}
+
 /* Each wakes 5 ms late, at another time, and ends before it can be asked. */
 static void test_a_joiner_loses_what_the_last_worker_did_not_what_all_did(void **state)
 {
@@ -70,6 +75,51 @@ static void test_a_late_heartbeat_costs_the_run_nothing_but_its_late_death_does(
     at(activity, 88, 2, PHASE_RUNNING);
     at(activity, 88, 2, PHASE_GONE);
     assert_near(activity_lost_ns(activity, 88e6, 90e6), 3e6, 1);
+}
+
+static void test_a_child_starts_as_late_as_its_parent_not_as_a_sibling(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(1);
+    at(activity, 0, 1, PHASE_RUNNING);
+    at(activity, 1, 1, PHASE_BLOCKED);
+    at(activity, 1, 2, PHASE_RUNNING);
+    at(activity, 2, 2, PHASE_GONE);
+    at(activity, 6, 1, PHASE_RUNNING);
+    activity_set_queued(activity, 1, 4 * MILLISECOND);
+    at(activity, 7, 3, PHASE_QUEUED);
+    at(activity, 7, 1, PHASE_BLOCKED);
+    at(activity, 7, 3, PHASE_RUNNING);
+    at(activity, 17, 3, PHASE_GONE);
+    at(activity, 17, 1, PHASE_RUNNING);
+    at(activity, 18, 1, PHASE_GONE);
+    activity_set_queued(activity, 1, 4 * MILLISECOND);
+    assert_near(activity_lost_ns(activity, 18e6, 14e6), 4e6, 1);
+}
+
+/* The joiner ends before it can be asked, and the other wake-ups were slow. */
+static void test_a_guessed_wake_up_does_not_precede_its_waker(void **state)
+{
+    g_autoptr(Activity) activity = activity_new(1);
+    activity_report_waits(activity, only_the_third_sleeps, NULL);
+    at(activity, 0, 1, PHASE_RUNNING);
+    at(activity, 1, 1, PHASE_BLOCKED);
+    at(activity, 11, 1, PHASE_RUNNING);
+    activity_set_queued(activity, 1, 3 * MILLISECOND);
+    at(activity, 12, 2, PHASE_QUEUED);
+    at(activity, 12, 1, PHASE_BLOCKED);
+    at(activity, 12, 2, PHASE_RUNNING);
+    at(activity, 13, 3, PHASE_QUEUED);
+    at(activity, 13, 2, PHASE_BLOCKED);
+    at(activity, 33, 3, PHASE_RUNNING);
+    at(activity, 33, 3, PHASE_BLOCKED);
+    at(activity, 43, 3, PHASE_RUNNING);
+    at(activity, 44, 3, PHASE_GONE);
+    at(activity, 44, 2, PHASE_RUNNING);
+    at(activity, 45, 2, PHASE_GONE);
+    at(activity, 45, 1, PHASE_RUNNING);
+    at(activity, 46, 1, PHASE_GONE);
+    activity_set_queued(activity, 1, 3 * MILLISECOND);
+    assert_near(activity_lost_ns(activity, 46e6, 6e6), 23e6, 0.1e6);
 }
 
 static void test_a_long_run_outgrows_the_log(void **state)
@@ -135,6 +185,8 @@ int main(void)
         cmocka_unit_test(test_a_thread_that_only_finds_a_lock_taken_loses_nothing),
         cmocka_unit_test(test_a_joiner_loses_what_the_last_worker_did_not_what_all_did),
         cmocka_unit_test(test_a_late_heartbeat_costs_the_run_nothing_but_its_late_death_does),
+        cmocka_unit_test(test_a_child_starts_as_late_as_its_parent_not_as_a_sibling),
+        cmocka_unit_test(test_a_guessed_wake_up_does_not_precede_its_waker),
         cmocka_unit_test(test_a_long_run_outgrows_the_log),
         cmocka_unit_test(test_later_threads_leave_periods_unfinished),
     };
