@@ -2,16 +2,14 @@
  * hash and to compare, and an allocation for each key, that took up to half of their time. */
 #include "analyzers/base/interner.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
     FIRST_SLOTS = 16,
     SMALLEST_BLOCK = 256,
-    HUGE_PAGE = 2 << 20,
+    LARGEST_BLOCK = 2 << 20,
 };
 
 typedef struct {
@@ -45,21 +43,12 @@ static size_t capacity(const Interner *interner)
     return (interner->mask + 1) / 4 * 3;
 }
 
-/* A large table otherwise spends much of its time on page faults. */
-static void *allocate(size_t size)
-{
-    void *bytes = NULL;
-    if (size < HUGE_PAGE || posix_memalign(&bytes, HUGE_PAGE, size) != 0)
-        return g_malloc(size);
-    madvise(bytes, size - size % HUGE_PAGE, MADV_HUGEPAGE);
-    return bytes;
-}
-
 static void resize(Interner *interner, size_t slot_count)
 {
     g_autofree Slot *old = interner->slots;
     const size_t old_count = old ? interner->mask + 1 : 0;
-    interner->slots = memset(allocate(slot_count * sizeof(Slot)), 0, slot_count * sizeof(Slot));
+    /* Unlike calloc, this spares each page a fault for the read before the one for the write. */
+    interner->slots = memset(g_new(Slot, slot_count), 0, slot_count * sizeof(Slot));
     interner->mask = slot_count - 1;
     interner->entries = g_renew(const Entry *, interner->entries, capacity(interner));
     for (size_t i = 0; i < old_count; i++) {
@@ -120,9 +109,9 @@ static Entry *store(Interner *interner, const void *bytes, size_t size)
 {
     const size_t room = sizeof(Entry) + (size / sizeof(Entry) + 1) * sizeof(Entry);
     if (room > interner->spare_size) {
-        interner->block_size = CLAMP(2 * interner->block_size, SMALLEST_BLOCK, HUGE_PAGE);
+        interner->block_size = CLAMP(2 * interner->block_size, SMALLEST_BLOCK, LARGEST_BLOCK);
         interner->spare_size = MAX(interner->block_size, room);
-        interner->spare = allocate(interner->spare_size);
+        interner->spare = g_malloc(interner->spare_size);
         interner->blocks = g_slist_prepend(interner->blocks, interner->spare);
     }
     Entry *entry = (Entry *)interner->spare;
