@@ -9,6 +9,12 @@ static double queued_share(const CostVector *costs)
     return run.wall_ns > 0 ? run.queued_ns / run.wall_ns : 0;
 }
 
+static double system_share(const CostVector *costs)
+{
+    const Run run = costs_mean_run(costs);
+    return run.system_ns > 0 ? run.system_ns / (run.user_ns + run.system_ns) : 0;
+}
+
 /* As a logarithm; NaN where a side lacks the figure. */
 static double slowing(const Sides *sides, Figure figure)
 {
@@ -19,6 +25,7 @@ double conditions_settle(Terms *terms, const Sides *sides, const Pairing *pairin
 {
     terms->busier =
         fdim(queued_share(sides->running[SIDE_NEW]), queued_share(sides->running[SIDE_BASE]));
+    terms->colder = terms->busier * system_share(sides->running[SIDE_BASE]);
     const double shared = slowing(sides, FIGURE_SHARED);
     const double pressure =
         PRESSURE_PER_QUEUE * terms->busier + (isnan(shared) ? 0 : PRESSURE_PER_SLOWING * shared);

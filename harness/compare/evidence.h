@@ -20,6 +20,7 @@ typedef struct {
     double alpha;          /* the chance of a false alarm that this look at the data may spend */
     double machine_factor; /* how much longer the reference work takes on the new side */
     double busier;         /* how much more of its time the new side spent waiting for a CPU */
+    double colder;         /* that, times the part of the base's CPU time that is the kernel's */
     /* How much harder neighbours pressed on a side than on the other: 0 if they did not, and about
      * 1 between an idle host and a full one. */
     double pressure[SIDE_COUNT];

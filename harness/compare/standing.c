@@ -35,6 +35,9 @@ static const double CALM_RAW_DRIFTS = 1.2;
 /* A program that shares its CPU finds its caches cold; the reference is too short to notice. */
 static const double BUSY_TOTAL = 0.1;
 static const double BUSY_SYMBOL = 0.15;
+/* Between the kernel's turns, as in a short process, nothing runs long enough to warm them again.
+ * One small function, such as the loader's search for symbols, may then bear all the misses. */
+static const double COLD_FLOOR = 0.15;
 
 static const double CLEAR_CONFIDENCE = 0.95;
 static const double LIKELY_CONFIDENCE = 0.99;
@@ -85,7 +88,8 @@ static double drift_floor(const Evidence *evidence, PairId pair, bool inclusive)
     const double before = evidence->total[evidence->from];
     const double rest =
         evidence->total[evidence->to] - before - evidence_difference(evidence, pair, inclusive);
-    return fmax(STORED_FLOOR * before, BESIDE_SWINGS * fmin(rest, evidence->swings.total * before));
+    return fmax((STORED_FLOOR + COLD_FLOOR * evidence->terms.colder) * before,
+                BESIDE_SWINGS * fmin(rest, evidence->swings.total * before));
 }
 
 /* The growth that the workload's own settings allow. */

@@ -82,7 +82,10 @@ static void add_run(const Simulation *simulation, Profile *profile, const StackI
             profile_add_weight(profile, stacks[i], samples * PERIOD_NS, samples);
         run->user_ns += cost * mood;
     }
-    run->wall_ns = run->user_ns + waited;
+    run->queued_ns = simulation->queued * run->user_ns;
+    run->wall_ns = run->user_ns + waited + run->queued_ns;
+    run->system_ns = simulation->system * run->user_ns;
+    run->user_ns -= run->system_ns;
     run->peak_bytes = simulation->peak_mebibytes * 1024 * 1024;
     run->reference_ns = 15e6 * slowness * exp(simulation->noise * normal(simulation->random));
     run->shared_ns = 5e6 * (1 + simulation->crowding);

@@ -15,6 +15,8 @@ typedef struct {
     double crowding;  /* how much neighbours slow the shared reference work, as a part of itself */
     double disturbed; /* the part of the runs that take `disturbance` times as long */
     double disturbance;
+    double queued; /* for a CPU, as a part of the CPU time */
+    double system; /* the kernel's part of the CPU time */
     double peak_mebibytes;
     double lost; /* for each sample kept */
     const char *machine;

@@ -109,6 +109,19 @@ static void test_steady_functions_expose_a_general_slowdown(void **state)
            "*");
 }
 
+static void test_short_processes_on_a_busy_machine_excuse_a_small_function(void **state)
+{
+    const Simulation computing = CALM;
+    Simulation starting = CALM;
+    starting.system = 0.6;
+    Simulation busy = starting;
+    busy.queued = 0.8;
+    expect(starting, STEADY "2", busy, STEADY "4", "");
+    expect(starting, STEADY "2", busy, STEADY "10", "small");
+    expect(starting, STEADY "2", starting, STEADY "4", "small");
+    expect(computing, STEADY "2", busy, STEADY "4", "small");
+}
+
 static void test_only_a_large_growth_fails_early(void **state)
 {
     g_autoptr(Comparison) mild = compare_days(CALM, PROGRAM, CALM, ALL_SLOWER, 9);
@@ -130,6 +143,7 @@ int main(void)
         cmocka_unit_test(test_volatile_code_is_excused_where_the_machine_is_more_crowded),
         cmocka_unit_test(test_volatile_functions_vouch_for_each_other),
         cmocka_unit_test(test_steady_functions_expose_a_general_slowdown),
+        cmocka_unit_test(test_short_processes_on_a_busy_machine_excuse_a_small_function),
         cmocka_unit_test(test_only_a_large_growth_fails_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
