@@ -65,8 +65,7 @@ static SymbolId spell(Folding *folding, const Symbol *raw)
     const char *object = spell_object(folding, raw->object);
     if (identity_is_nameless(raw->name)) {
         /* As the recorder names such code, so that the two pair. */
-        g_autofree char *bracketed = g_strconcat("[", object, "]", NULL);
-        const char *name = !*object ? SYMBOL_UNKNOWN : *object == '[' ? object : bracketed;
+        g_autofree char *name = identity_nameless_in(object);
         return profile_add_symbol(folding->names, name, object, NULL);
     }
     g_autofree char *name = identity_fold_name(raw->name);

@@ -176,6 +176,19 @@ bool identity_is_nameless(const char *raw)
     return 2 + strspn(raw + 2, G_CSET_DIGITS "abcdefABCDEF") == without_recursion_level(raw);
 }
 
+char *identity_nameless_in(const char *object)
+{
+    if (!*object)
+        return g_strdup(SYMBOL_UNKNOWN);
+    return *object == '[' ? g_strdup(object) : g_strconcat("[", object, "]", NULL);
+}
+
+bool identity_is_nameless_in(const char *name, const char *object)
+{
+    g_autofree char *nameless = *name == '[' && *object ? identity_nameless_in(object) : NULL;
+    return g_strcmp0(name, nameless) == 0;
+}
+
 char *identity_fold_name(const char *raw)
 {
     const size_t length = without_recursion_level(raw);

@@ -11,6 +11,10 @@ char *identity_fold_name(const char *raw);
 /* Whether a name stands for code that has none: SYMBOL_UNKNOWN, or an address in hexadecimal. */
 bool identity_is_nameless(const char *raw);
 
+/* The folded name of a folded object's code that has none: "[libfoo.so]", or "[kernel]". */
+char *identity_nameless_in(const char *object);
+bool identity_is_nameless_in(const char *name, const char *object);
+
 /* An object's file name without its folder and version numbers. Every spelling of the kernel
  * proper becomes OBJECT_KERNEL. */
 char *identity_fold_object(const char *raw);

@@ -1,5 +1,7 @@
 #include "analyzers/profile/pairing.h"
 
+#include "analyzers/profile/identity.h"
+
 #include <string.h>
 
 /* What two symbols of one name must also share in a round of matching. */
@@ -43,10 +45,7 @@ static const char *successor(const Matching *matching, const char *object)
 
 static bool is_stripped_code(const Symbol *symbol)
 {
-    const size_t length = strlen(symbol->object);
-    return length > 0 && symbol->name[0] == '[' &&
-           strncmp(symbol->name + 1, symbol->object, length) == 0 &&
-           strcmp(symbol->name + 1 + length, "]") == 0;
+    return *symbol->object != '[' && identity_is_nameless_in(symbol->name, symbol->object);
 }
 
 static void append_part(GString *key, const char *text)
@@ -211,6 +210,7 @@ void pairing_free(Pairing *pairing)
         g_free(pairing->of_symbol[side]);
         g_free(pairing->of_frame[side]);
     }
+    g_free(pairing->stands_for);
     g_free(pairing->pairs);
     g_free(pairing);
 }

@@ -25,6 +25,8 @@ typedef struct {
     uint32_t count;
     PairId *of_symbol[SIDE_COUNT]; /* by SymbolId */
     PairId *of_frame[SIDE_COUNT];  /* by FrameId */
+    /* NULL, or where the vectors are derived from others, each pair's id among theirs or NO_ID. */
+    PairId *stands_for;
 } Pairing;
 
 Pairing *pairing_new(const CostVector *base, const CostVector *new_costs);

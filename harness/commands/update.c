@@ -58,8 +58,8 @@ static bool compare_with_baseline(const Gate *gate, const Workload *workload,
     result->against = g_strdup("the old baseline");
     g_clear_pointer(&result->comparison->reason, g_free);
     return result->verdict != VERDICT_PASS || has_news(result->comparison) ||
-           result->comparison->swayed || old->sampling.rate_hz != measured->sampling.rate_hz ||
-           is_worse_than_now(question);
+           result->comparison->swayed || result->comparison->levelled ||
+           old->sampling.rate_hz != measured->sampling.rate_hz || is_worse_than_now(question);
 }
 
 static bool accept_measurement(const Gate *gate, const Workload *workload, WorkloadResult *result,

@@ -2,6 +2,7 @@
 
 #include "harness/compare/conditions.h"
 #include "harness/compare/findings.h"
+#include "harness/compare/levelling.h"
 #include "harness/compare/method.h"
 #include "harness/compare/rules.h"
 #include "harness/compare/scaling.h"
@@ -19,6 +20,8 @@ static const double WALL_DRIFT = 0.10;
 static const double QUEUE_DOUBT = 0.10;
 /* A huge page, or the kernel's batched counting, moves the peak by this much. */
 static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
+/* Less of the run than this in code without names is no sign that an object is stripped. */
+static const double LEAST_LEVELLED = 0.003;
 
 enum {
     AMPLE_RUNS = 8 /* times those of the base */
@@ -330,14 +333,15 @@ static void decide(Trial *trial)
             MIN(trial->standing, trial->more_to_name ? STANDING_LIKELY : STANDING_CLEAR);
 }
 
-/* Curves and bounds on shares are of all runs. NULL where `evidence` will do. */
-static Evidence *evidence_of_all_runs(const Trial *trial, const Evidence *evidence)
+/* Curves and bounds on shares are of all runs and all names. NULL where `evidence` will do. */
+static Evidence *evidence_of_all(const Trial *trial, const Pairing *pairing,
+                                 const Evidence *evidence)
 {
     Terms terms = trial->terms;
-    if (terms.runs != RUNS_CALM || !(terms.policy.rules || trial->question->new_side->smaller))
+    if (evidence->pairing == pairing || !(terms.policy.rules || trial->question->new_side->smaller))
         return NULL;
-    terms.runs = RUNS_ALL;
-    return evidence_new(evidence->all_runs, &terms, SIDE_BASE);
+    terms.runs = terms.runs == RUNS_CALM ? RUNS_ALL : terms.runs;
+    return evidence_new(pairing, &terms, SIDE_BASE);
 }
 
 static void hold_trial(Trial *trial)
@@ -351,16 +355,19 @@ static void hold_trial(Trial *trial)
     comparison->per_operation = !shares && costs_are_per_operation(after);
 
     g_autoptr(Pairing) pairing = pairing_new(question->base->running, after);
-    settle_terms(trial, pairing);
-    g_autoptr(Evidence) evidence = evidence_new(pairing, &trial->terms, SIDE_BASE);
+    g_autoptr(Levelling) levelling = levelling_new(pairing, LEAST_LEVELLED, comparison->notes);
+    const Pairing *level = levelling ? levelling->pairing : pairing;
+    comparison->levelled = levelling != NULL;
+    settle_terms(trial, level);
+    g_autoptr(Evidence) evidence = evidence_new(level, &trial->terms, SIDE_BASE);
     const Sides counted = counted_sides(evidence);
     if (!shares)
         comparison->total = totals_change(&counted, FIGURE_COST);
-    g_autoptr(Evidence) of_all = evidence_of_all_runs(trial, evidence);
+    g_autoptr(Evidence) of_all = evidence_of_all(trial, pairing, evidence);
     judge_costs(trial, evidence, of_all ? of_all : evidence);
     judge_whole_runs(trial);
     if (!question->interim && !shares)
-        find_improvements(trial, pairing);
+        find_improvements(trial, level);
     const Outlook growth =
         scaling_judge(comparison, question, of_all ? of_all : evidence, trial->growth_alpha);
     weigh(trial, growth.standing);

@@ -22,6 +22,11 @@ static const char *name_of(const Evidence *evidence, PairId pair)
     return evidence->pairing->pairs[pair].symbol->name;
 }
 
+static PairId reported_pair(const Evidence *evidence, PairId pair)
+{
+    return evidence->pairing->stands_for ? evidence->pairing->stands_for[pair] : pair;
+}
+
 char *findings_mention(const char *name)
 {
     return text_shorten(name, WIDEST_MENTION);
@@ -88,7 +93,7 @@ Finding *findings_add_symbol(Comparison *comparison, const Evidence *evidence, T
     Finding *finding = comparison_add_finding(comparison, kind, metric);
     const char *object = pairing->pairs[target.pair].symbol->object;
     finding->object = *object ? g_strdup(object) : NULL;
-    finding->pair = target.pair;
+    finding->pair = reported_pair(evidence, target.pair);
     finding->inclusive = target.inclusive;
     finding->cost = evidence_change(evidence, target.pair, target.inclusive);
     finding->base_share = pairing_cost(pairing, target.pair, SIDE_BASE, target.inclusive) /
@@ -303,9 +308,11 @@ void findings_finish(Comparison *comparison, const Evidence *evidence)
     for (PairId pair = 0; pair < evidence->pairing->count; pair++) {
         if (!evidence_is_tested(evidence, pair, false) && !evidence_is_tested(evidence, pair, true))
             continue;
-        const SymbolChange change = {pair, evidence_change(evidence, pair, false),
+        const SymbolChange change = {reported_pair(evidence, pair),
+                                     evidence_change(evidence, pair, false),
                                      evidence_change(evidence, pair, true)};
-        g_array_append_val(comparison->symbols, change);
+        if (change.pair != NO_ID)
+            g_array_append_val(comparison->symbols, change);
     }
     g_array_sort(comparison->symbols, largest_growth_first);
     g_ptr_array_sort_with_data(comparison->findings, worst_first, comparison);

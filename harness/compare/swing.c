@@ -27,6 +27,8 @@ static const double TOTAL_PART = 0.6;
 /* The first seconds of a check may all be disturbed, the more so in a volatile program. */
 static const double HASTE = 0.25;
 static const double HASTE_PER_VOLATILITY = 6;
+/* A neighbour that stays busy slows some functions steadily, and only its pause tells. */
+static const double HASTE_PER_PRESSURE = 0.5;
 
 static const double STEADY_SWING = 0.05;
 static const double STEADY_FREEDOM = 20;
@@ -174,8 +176,9 @@ void swing_settle(Evidence *evidence, const GArray *witnesses, double *weights)
     const double of_total = total_volatility(evidence);
     swings->surge = find_surge(evidence, witnesses, weights);
     swings->total = expm1(fmin(TOTAL_PART * swings->surge * of_total, MOST_SWING));
-    swings->haste =
-        expm1(pow(evidence->terms.unspent, 2) * (HASTE + HASTE_PER_VOLATILITY * of_total));
+    const Terms *terms = &evidence->terms;
+    swings->haste = expm1(pow(terms->unspent, 2) * (HASTE + HASTE_PER_VOLATILITY * of_total) +
+                          terms->unspent * HASTE_PER_PRESSURE * terms->pressure[evidence->to]);
     if (witnesses->len >= FEWEST_WITNESSES)
         swings->steady = find_steady_growth(evidence, witnesses, weights);
 }

@@ -117,4 +117,15 @@ test_a_stripped_program_is_named_with_the_remedy() {
     says 'bare is stripped'
 }
 
+test_symbols_that_appear_are_no_regression_and_renew_the_baseline() {
+    strip -o app "$SCRATCH/phases"
+    expect 0 hotgate add app -- ./app 0 20 0
+    expect 0 hotgate update --time 1
+    cp --remove-destination "$SCRATCH/phases" app
+    expect 0 hotgate check "${LOOSE[@]}"
+    says 'app lacks its symbols on the base side only'
+    expect 0 hotgate update --time 1
+    grep -q '"measured"' baselines/app/* || fail "the baseline still has no names"
+}
+
 run_tests

@@ -130,6 +130,17 @@ static void test_only_a_large_growth_fails_early(void **state)
     assert_int_equal(gross->verdict, VERDICT_REGRESSION);
 }
 
+static void test_under_pressure_a_doubling_waits_for_calmer_runs(void **state)
+{
+    Simulation pressed = CALM;
+    pressed.crowding = 0.7;
+    g_autoptr(Comparison) calm = compare_days(CALM, PROGRAM, CALM, STEADY "8", 3);
+    assert_int_equal(calm->verdict, VERDICT_REGRESSION);
+    g_autoptr(Comparison) early = compare_days(CALM, PROGRAM, pressed, STEADY "8", 3);
+    assert_false(comparison_has(early, FINDING_REGRESSION));
+    expect(CALM, PROGRAM, pressed, STEADY "8", "small");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +156,7 @@ int main(void)
         cmocka_unit_test(test_steady_functions_expose_a_general_slowdown),
         cmocka_unit_test(test_short_processes_on_a_busy_machine_excuse_a_small_function),
         cmocka_unit_test(test_only_a_large_growth_fails_early),
+        cmocka_unit_test(test_under_pressure_a_doubling_waits_for_calmer_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,15 @@
+/* An object that is stripped on just one side would seem to have all its functions replaced.
+ * It is compared as a whole instead. */
+#pragma once
+
+#include "analyzers/profile/pairing.h"
+
+typedef struct {
+    CostVector *costs[SIDE_COUNT];
+    Pairing *pairing; /* of those; its `stands_for` leads back to the given one */
+} Levelling;
+
+/* NULL where no such object has `least_share` of the run. Adds a note on each that has. */
+Levelling *levelling_new(const Pairing *pairing, double least_share, GPtrArray *notes);
+void levelling_free(Levelling *levelling);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levelling, levelling_free)

@@ -1,0 +1,102 @@
+/* An object that is stripped on one side only. */
+#include "tests/support/unit.h"
+
+#include "tests/support/simulation.h"
+
+#define NAMED                                                                                      \
+    "main;sort;+swap 20, main;sort 30, main;sort;cmp@libc 20, main;pack;write@libc 9, main;pack "  \
+    "21"
+#define STRIPPED "[app] 71, [app];cmp@libc 20, [app];write@libc 9"
+
+static Measurement *measure(const char *program, uint32_t seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    return simulate(&(Simulation){.random = random, .runs = 30, .noise = 0.02}, program);
+}
+
+static void assert_blames(const Comparison *comparison, const char *wanted)
+{
+    g_autofree char *names = names_of(comparison, FINDING_REGRESSION);
+    assert_string_equal(names, wanted);
+    assert_int_equal(comparison->verdict, *wanted ? VERDICT_REGRESSION : VERDICT_PASS);
+}
+
+static void expect(const char *before, const char *after, const char *wanted, bool levelled)
+{
+    for (int paired = 0; paired <= 1; paired++) {
+        Measurement *base = paired ? measure(before, 1) : as_stored(measure(before, 1));
+        g_autoptr(Comparison) comparison = compare_once(base, measure(after, 2), paired, NULL);
+        assert_blames(comparison, wanted);
+        assert_int_equal(comparison->levelled, levelled);
+        assert_true(*wanted || comparison->findings->len == 0);
+    }
+}
+
+static void test_symbols_that_come_or_go_are_no_change(void **state)
+{
+    expect(STRIPPED, NAMED, "", true);
+    expect(NAMED, STRIPPED, "", true);
+}
+
+static void test_the_object_and_its_callees_are_still_compared(void **state)
+{
+    expect(STRIPPED, NAMED ", main;check 60", "[app]", true);
+    expect(STRIPPED, NAMED ", main;pack;write@libc 9", "write", true);
+}
+
+static void test_the_named_code_may_be_in_another_file(void **state)
+{
+    expect(STRIPPED, "main@new;sort@new 71, main@new;sort@new;cmp@libc 20, main@new;write@libc 9",
+           "", true);
+    expect(STRIPPED, "main;sort@libapp 71, main;sort@libapp;cmp@libc 20, main;write@libc 9", "",
+           true);
+}
+
+static void test_a_stripped_helper_that_comes_or_goes_hides_no_name(void **state)
+{
+    expect("main@old;sort@old 90, [sh]@sh 10", "main@new;sort@new 90, main@new;check@new 40",
+           "check", false);
+    expect("main;inflate@libz 80, main 20", "main;inflate@libz 80, main 20, main;[libz]@libz 4",
+           "[libz]", false);
+}
+
+static void test_what_a_baseline_pruned_counts_for_the_object(void **state)
+{
+    g_autoptr(GString) program = g_string_new("main;write@libc 100");
+    for (int i = 0; i < 3000; i++)
+        g_string_append_printf(program, ", main;f%d 0.3", i);
+    g_autoptr(Measurement) stored = as_stored(measure(program->str, 1));
+    assert_true(stored->running->pruned_below > 0);
+    expect(program->str, "[app];write@libc 100, [app] 900", "", true);
+}
+
+static void test_findings_and_bounds_refer_to_the_measurements_as_given(void **state)
+{
+    g_autoptr(Measurement) base = measure(STRIPPED, 1);
+    g_autoptr(Measurement) after = measure(NAMED ", main;pack;write@libc 9", 2);
+    Question question = {base, after, POLICY_UNSET, 1e-3, .paired = true};
+    g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(SymbolRule));
+    const SymbolRule rule = {
+        .pattern = (char *)"pack", .tolerance = NAN, .max_share = 0.05, .max_exponent = NAN};
+    question.policy.rules = g_array_append_val(rules, rule);
+    g_autoptr(Comparison) comparison = compare(&question, NULL);
+    assert_blames(comparison, "pack, write");
+    g_autoptr(Pairing) pairing = pairing_new(base->running, after->running);
+    for (guint i = 0; i < comparison->findings->len; i++) {
+        const Finding *finding = comparison->findings->pdata[i];
+        assert_string_equal(pairing->pairs[finding->pair].symbol->name, finding->place.name);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_symbols_that_come_or_go_are_no_change),
+        cmocka_unit_test(test_the_object_and_its_callees_are_still_compared),
+        cmocka_unit_test(test_the_named_code_may_be_in_another_file),
+        cmocka_unit_test(test_a_stripped_helper_that_comes_or_goes_hides_no_name),
+        cmocka_unit_test(test_what_a_baseline_pruned_counts_for_the_object),
+        cmocka_unit_test(test_findings_and_bounds_refer_to_the_measurements_as_given),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
