@@ -5,14 +5,11 @@
 typedef struct {
     const CostVector *costs;
     Profile *table;
-    SymbolId *symbols;  /* in `table`, by source symbol */
-    bool *merged;       /* by SymbolId of `table` */
-    double *beneath;    /* likewise: the mean cost of what a merged object calls elsewhere */
-    double *adopted;    /* likewise: what it takes of the remainder */
-    SymbolId remainder; /* of the source; NO_ID where it is not pruned */
+    SymbolId *symbols; /* in `table`, by source symbol */
+    bool *merged;      /* by SymbolId of `table` */
 } Merging;
 
-static void add_symbols(Merging *merging, GHashTable *objects, SymbolId *sources)
+static void add_symbols(const Merging *merging, GHashTable *objects, SymbolId *sources)
 {
     for (SymbolId id = 0; id < merging->costs->symbol_count; id++) {
         const Symbol *symbol = profile_symbol(merging->costs->table, id);
@@ -21,30 +18,16 @@ static void add_symbols(Merging *merging, GHashTable *objects, SymbolId *sources
         const SymbolId new_id = merging->symbols[id] = profile_add_symbol(
             merging->table, name, host ? host : symbol->object, host ? NULL : symbol->file);
         merging->merged[new_id] = host != NULL;
-        if (g_str_equal(name, SYMBOL_REMAINDER))
-            merging->remainder = id;
         if (g_str_equal(name, symbol->name))
             sources[new_id] = id;
     }
-}
-
-/* A function that was pruned away most likely lay in its caller's object. Returns 1 if the leaf is
- * such a one and now counts as its caller, else 0. */
-static uint32_t adopt_leaf(const Merging *merging, const Stack *stack)
-{
-    const Profile *source = merging->costs->table;
-    if (stack->depth < 2 || profile_stack_symbol(source, stack, 0) != merging->remainder)
-        return 0;
-    const SymbolId caller = merging->symbols[profile_stack_symbol(source, stack, 1)];
-    merging->adopted[caller] += merging->merged[caller] ? stack->weight : 0;
-    return merging->merged[caller];
 }
 
 /* Calls within a merged object say nothing. Returns the depth that is left. */
 static uint32_t merge_frames(const Merging *merging, const Stack *stack, FrameId *frames)
 {
     uint32_t depth = 0;
-    for (uint32_t level = adopt_leaf(merging, stack); level < stack->depth; level++) {
+    for (uint32_t level = 0; level < stack->depth; level++) {
         Frame frame = *profile_frame(merging->costs->table, stack->frames[level]);
         frame.symbol = merging->symbols[frame.symbol];
         const bool merged = merging->merged[frame.symbol];
@@ -58,7 +41,6 @@ static uint32_t merge_frames(const Merging *merging, const Stack *stack, FrameId
 static void add_stacks(const Merging *merging)
 {
     const Profile *source = merging->costs->table;
-    g_autofree StackId *counted_in = no_ids_new(merging->costs->symbol_count);
     for (StackId id = 0; id < source->stacks->len; id++) {
         const Stack *stack = profile_stack(source, id);
         g_autofree FrameId *frames = g_new(FrameId, stack->depth);
@@ -66,12 +48,6 @@ static void add_stacks(const Merging *merging)
         profile_add_weight(merging->table,
                            profile_add_stack(merging->table, *stack->origin, frames, depth),
                            stack->weight, stack->samples);
-        for (uint32_t level = 0; level < depth; level++) {
-            const SymbolId symbol = profile_frame(merging->table, frames[level])->symbol;
-            if (level > 0 && counted_in[symbol] != id)
-                merging->beneath[symbol] += stack->weight;
-            counted_in[symbol] = id;
-        }
     }
 }
 
@@ -82,21 +58,9 @@ static void add_costs(const Merging *merging, CostVector *result, uint32_t b)
     for (SymbolId id = 0; id < costs->symbol_count; id++) {
         const SymbolCost *cost = &result->symbols[merging->symbols[id]];
         cost->self_by_batch[b] += costs->symbols[id].self_by_batch[b];
-        cost->inclusive_by_batch[b] = costs->symbols[id].inclusive_by_batch[b];
-    }
-    /* Stacks have only a mean, so what they tell is taken to vary as the whole run does. */
-    const double scale = costs->batches[b].total / costs->total;
-    for (SymbolId id = 0; id < result->symbol_count; id++) {
-        if (!merging->merged[id])
-            continue;
-        const SymbolCost *cost = &result->symbols[id];
-        if (merging->adopted[id] > 0) {
-            double *left = &result->symbols[merging->symbols[merging->remainder]].self_by_batch[b];
-            const double taken = MIN(scale * merging->adopted[id], *left);
-            cost->self_by_batch[b] += taken;
-            *left -= taken;
-        }
-        cost->inclusive_by_batch[b] = cost->self_by_batch[b] + scale * merging->beneath[id];
+        cost->inclusive_by_batch[b] = merging->merged[merging->symbols[id]]
+                                          ? cost->self_by_batch[b]
+                                          : costs->symbols[id].inclusive_by_batch[b];
     }
 }
 
@@ -104,10 +68,7 @@ CostVector *costs_merge_objects(const CostVector *costs, GHashTable *objects, Sy
 {
     g_autofree SymbolId *symbols = no_ids_new(costs->symbol_count);
     g_autofree bool *merged = g_new0(bool, costs->symbol_count + 1);
-    g_autofree double *beneath = g_new0(double, costs->symbol_count + 1);
-    g_autofree double *adopted = g_new0(double, costs->symbol_count + 1);
-    Merging merging = {costs, profile_new_like(costs->table), symbols, merged, beneath, adopted,
-                       NO_ID};
+    const Merging merging = {costs, profile_new_like(costs->table), symbols, merged};
     *sources = no_ids_new(costs->symbol_count);
     add_symbols(&merging, objects, *sources);
     add_stacks(&merging);

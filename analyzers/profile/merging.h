@@ -1,4 +1,5 @@
-/* Makes one symbol of all the functions in an object, as if it had no names. */
+/* Makes one symbol of all the functions in an object, as if it had no names.
+ * Its inclusive cost is just its own, since pruned stacks cannot tell what else lies under it. */
 #pragma once
 
 #include "analyzers/profile/costs.h"

@@ -25,10 +25,20 @@ double evidence_cost(const Evidence *evidence, PairId pair, Side side, bool incl
     return evidence->factor[side] * pairing_cost(evidence->pairing, pair, side, inclusive);
 }
 
+static double remainder_of(const Evidence *evidence, Side side)
+{
+    for (PairId pair = 0; pair < evidence->pairing->count; pair++)
+        if (evidence_is_remainder(evidence, pair))
+            return evidence_cost(evidence, pair, side, false);
+    return 0;
+}
+
 /* What pruning may have hidden of a symbol on the earlier side. */
 static double hidden_before(const Evidence *evidence, PairId pair)
 {
     const Side side = evidence->from;
+    if (evidence->pairing->pairs[pair].merged)
+        return remainder_of(evidence, side);
     if (evidence->pairing->pairs[pair].id[side] != NO_ID)
         return 0;
     return evidence->factor[side] * evidence->pairing->costs[side]->pruned_below;

@@ -128,6 +128,8 @@ static Levelling *level(const Survey *survey)
                     survey->pairing->of_symbol[side][sources[side][id]];
         g_free(sources[side]);
     }
+    for (SymbolPair *pair = pairing->pairs; pair < pairing->pairs + pairing->count; pair++)
+        pair->merged = g_hash_table_contains(survey->merged[SIDE_BASE], pair->symbol->object);
     levelling->pairing = pairing;
     return levelling;
 }

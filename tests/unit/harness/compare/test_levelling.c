@@ -70,6 +70,18 @@ static void test_what_a_baseline_pruned_counts_for_the_object(void **state)
     expect(program->str, "[app];write@libc 100, [app] 900", "", true);
 }
 
+static void test_outer_frames_that_a_baseline_pruned_are_no_growth(void **state)
+{
+    g_autoptr(GString) stripped = g_string_new("[libc]@libc 5");
+    g_autoptr(GString) named = g_string_new("start@libc 5");
+    for (int i = 0; i < 60; i++)
+        for (int k = 0; k < 60; k++) {
+            g_string_append_printf(stripped, ", [libc]@libc;a%d;b%d;c;d;leaf 0.2", i, k);
+            g_string_append_printf(named, ", start@libc;a%d;b%d;c;d;leaf 0.2", i, k);
+        }
+    expect(named->str, stripped->str, "", true);
+}
+
 static void test_findings_and_bounds_refer_to_the_measurements_as_given(void **state)
 {
     g_autoptr(Measurement) base = measure(STRIPPED, 1);
@@ -96,6 +108,7 @@ int main(void)
         cmocka_unit_test(test_the_named_code_may_be_in_another_file),
         cmocka_unit_test(test_a_stripped_helper_that_comes_or_goes_hides_no_name),
         cmocka_unit_test(test_what_a_baseline_pruned_counts_for_the_object),
+        cmocka_unit_test(test_outer_frames_that_a_baseline_pruned_are_no_growth),
         cmocka_unit_test(test_findings_and_bounds_refer_to_the_measurements_as_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
