@@ -1,5 +1,7 @@
 #include "harness/compare/flows.h"
 
+#include "harness/compare/sharing.h"
+
 #include <string.h>
 
 /* Without a change of structure to show for it, a neighbour must clearly have shrunk. */
@@ -7,7 +9,6 @@ static const double SHRUNK_P = 0.01;
 
 enum {
     MOST_LEVELS = 8, /* that inlining is followed through */
-    SHARING_ROUNDS = 8,
     SHORTEST_STEM = 4,
     FEWEST_TO_REARRANGE = 4,
     MANY_TAKERS = 8,
@@ -227,38 +228,6 @@ static void link_namesakes(Flows *flows)
     }
 }
 
-/* Each round, takers ask their givers in proportion to what those have left, and givers that are
- * asked for too much serve all alike. */
-static void share_out(Flows *flows)
-{
-    const uint32_t count = flows->evidence->pairing->count;
-    g_autofree double *wanted = g_memdup2(flows->demand, count * sizeof(double));
-    g_autofree double *left = g_memdup2(flows->supply, count * sizeof(double));
-    g_autofree double *requests = g_new0(double, flows->links->len + 1);
-    Link *links = (Link *)flows->links->data;
-    for (int round = 0; round < SHARING_ROUNDS; round++) {
-        g_autofree double *offered = g_new0(double, count + 1);
-        g_autofree double *asked = g_new0(double, count + 1);
-        for (guint i = 0; i < flows->links->len; i++) {
-            requests[i] = fmax(0, fmin(links[i].capacity - links[i].flow, left[links[i].giver]));
-            offered[links[i].taker] += requests[i];
-        }
-        for (guint i = 0; i < flows->links->len; i++) {
-            if (requests[i] > 0)
-                requests[i] *= CLAMP(wanted[links[i].taker] / offered[links[i].taker], 0, 1);
-            asked[links[i].giver] += requests[i];
-        }
-        for (guint i = 0; i < flows->links->len; i++)
-            if (requests[i] > 0)
-                requests[i] *= fmin(1, left[links[i].giver] / asked[links[i].giver]);
-        for (guint i = 0; i < flows->links->len; i++) {
-            links[i].flow += requests[i];
-            wanted[links[i].taker] -= requests[i];
-            left[links[i].giver] -= requests[i];
-        }
-    }
-}
-
 double flows_shrinkage(const Evidence *evidence, const double cost[SIDE_COUNT])
 {
     const double after = cost[evidence->to] / (1 + fmin(evidence->common.value, FLOW_MOST_MOOD));
@@ -305,7 +274,7 @@ Flows *flows_new(const Evidence *evidence)
     link_hosts(flows, &hosts);
     link_siblings(flows, &hosts);
     link_namesakes(flows);
-    share_out(flows);
+    sharing_settle(flows);
     return flows;
 }
 
