@@ -20,7 +20,7 @@ static const double WALL_DRIFT = 0.10;
 static const double QUEUE_DOUBT = 0.10;
 /* A huge page, or the kernel's batched counting, moves the peak by this much. */
 static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
-/* Less of the run than this in code without names is no sign that an object is stripped. */
+/* Less of the run than this is no sign that an object lacks symbols or debug info. */
 static const double LEAST_LEVELLED = 0.003;
 
 enum {

@@ -90,7 +90,7 @@ typedef struct {
     char *unit;
     bool per_operation; /* costs are per operation, not per run */
     bool swayed;        /* it rests on excusing growth as the neighbours' doing; not saved */
-    bool levelled;      /* an object has symbols on one side only; not saved */
+    bool levelled;      /* an object has symbols or debug info on one side only; not saved */
     Change total;
     Change wall;
     Change memory;

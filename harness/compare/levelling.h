@@ -1,5 +1,5 @@
-/* An object that is stripped on just one side would seem to have all its functions replaced.
- * It is compared as a whole instead. */
+/* An object that has its symbols or its debug info on just one side would seem to have gained or
+ * lost functions. It is compared by what both sides can name. */
 #pragma once
 
 #include "analyzers/profile/pairing.h"

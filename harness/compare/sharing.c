@@ -102,10 +102,23 @@ static void reroute(const Sharing *sharing, PairId giver, PairId taker)
         }
 }
 
+static void serve(Sharing *sharing, double least_wanted)
+{
+    for (int round = 0; round < PROPORTIONAL_ROUNDS; round++)
+        share_in_proportion(sharing);
+    for (PairId taker = 0; taker < sharing->count; taker++)
+        while (sharing->wanted[taker] > least_wanted && sharing->searched < MOST_SEARCHING) {
+            const PairId giver = find_spare_giver(sharing, taker);
+            if (giver == NO_ID)
+                break;
+            reroute(sharing, giver, taker);
+        }
+}
+
 void sharing_settle(Flows *flows)
 {
     const uint32_t count = flows->evidence->pairing->count;
-    g_autofree double *wanted = g_memdup2(flows->demand, count * sizeof(double));
+    g_autofree double *wanted = g_new0(double, count + 1);
     g_autofree double *left = g_memdup2(flows->supply, count * sizeof(double));
     g_autofree uint32_t *to_giver = no_ids_new(count);
     g_autofree uint32_t *to_taker = no_ids_new(count);
@@ -117,13 +130,10 @@ void sharing_settle(Flows *flows)
                        .dust = DUST * flows->evidence->floor,
                        .to_giver = to_giver,
                        .to_taker = to_taker};
-    for (int round = 0; round < PROPORTIONAL_ROUNDS; round++)
-        share_in_proportion(&sharing);
-    for (PairId taker = 0; taker < count; taker++)
-        while (wanted[taker] > flows->evidence->floor / 2 && sharing.searched < MOST_SEARCHING) {
-            const PairId giver = find_spare_giver(&sharing, taker);
-            if (giver == NO_ID)
-                break;
-            reroute(&sharing, giver, taker);
-        }
+    /* New functions come first: all their cost needs explaining, and the others' may be noise. */
+    for (int transient = 1; transient >= 0; transient--) {
+        for (PairId pair = 0; pair < count; pair++)
+            wanted[pair] += flows->transient[pair] == transient ? flows->demand[pair] : 0;
+        serve(&sharing, flows->evidence->floor / 2);
+    }
 }

@@ -1,4 +1,4 @@
-/* An object that is stripped on one side only. */
+/* An object that has its symbols or its debug info on one side only. */
 #include "tests/support/unit.h"
 
 #include "tests/support/simulation.h"
@@ -82,6 +82,19 @@ static void test_outer_frames_that_a_baseline_pruned_are_no_growth(void **state)
     expect(named->str, stripped->str, "", true);
 }
 
+#define PLAIN "main;block;sort 60, main;block 12, main;block;cmp@libc 20, main;pack 8"
+#define INLINED                                                                                    \
+    "main;block;sort;+quick;+greater 35, main;block;sort;+quick 15, main;block;sort 10, "          \
+    "main;block;+send 9, main;block;+send;+pack 3, main;block;+send;cmp@libc 20, main;pack 8"
+
+static void test_debug_info_that_comes_or_goes_is_no_change(void **state)
+{
+    expect(PLAIN, INLINED, "", true);
+    expect(INLINED, PLAIN, "", true);
+    expect(PLAIN, INLINED ", main;block;+send 12", "block", true);
+    expect(INLINED, INLINED ", main;block;+fresh 12", "fresh", false);
+}
+
 static void test_findings_and_bounds_refer_to_the_measurements_as_given(void **state)
 {
     g_autoptr(Measurement) base = measure(STRIPPED, 1);
@@ -109,6 +122,7 @@ int main(void)
         cmocka_unit_test(test_a_stripped_helper_that_comes_or_goes_hides_no_name),
         cmocka_unit_test(test_what_a_baseline_pruned_counts_for_the_object),
         cmocka_unit_test(test_outer_frames_that_a_baseline_pruned_are_no_growth),
+        cmocka_unit_test(test_debug_info_that_comes_or_goes_is_no_change),
         cmocka_unit_test(test_findings_and_bounds_refer_to_the_measurements_as_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

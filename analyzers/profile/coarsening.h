@@ -1,0 +1,15 @@
+/* A cost vector as it would be if some objects had less to name their code by. */
+#pragma once
+
+#include "analyzers/profile/costs.h"
+
+typedef struct {
+    /* Maps an object's name to that of the object whose nameless code it becomes. The inclusive
+     * cost of that is just its own, since pruned stacks cannot tell what else lies under it. */
+    GHashTable *merged;
+    GHashTable *flattened; /* the set of objects whose inlined functions count as their callers */
+} Coarsening;
+
+/* Nothing is borrowed. `sources` receives the SymbolId in `costs` of each new symbol, or NO_ID:
+ * free it with g_free. */
+CostVector *costs_coarsen(const CostVector *costs, Coarsening how, SymbolId **sources);
