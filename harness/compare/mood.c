@@ -6,6 +6,7 @@ static const double MOOD_LEAST_SHARE = 0.01;
 static const double MOOD_MOST_WEIGHT = 0.1; /* so that no one symbol sets the mood */
 static const double MOOD_LEAST_SAMPLES = 4; /* in a batch */
 static const double ECHO = 0.01;
+static const double RESTRUCTURED = 2; /* the factor by which its own part of its cost changed */
 
 /* A caller that only passes its callee's cost on would give that cost a second voice. */
 static bool is_an_echo(const Evidence *evidence, const GArray *witnesses, PairId pair)
@@ -18,6 +19,16 @@ static bool is_an_echo(const Evidence *evidence, const GArray *witnesses, PairId
             return true;
     }
     return false;
+}
+
+/* A function that has handed its code to callees, or taken theirs, says nothing of the machine. */
+static bool was_restructured(const Evidence *evidence, PairId pair)
+{
+    double own[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        own[side] =
+            evidence_cost(evidence, pair, side, false) / evidence_cost(evidence, pair, side, true);
+    return fabs(log(own[SIDE_NEW] / own[SIDE_BASE])) > log(RESTRUCTURED);
 }
 
 static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witnesses,
@@ -33,7 +44,8 @@ static void add_witnesses(const Evidence *evidence, bool inclusive, GArray *witn
                                      MOOD_LEAST_SAMPLES * evidence->quantum[side];
         }
         if (!enough || share < MOOD_LEAST_SHARE ||
-            (inclusive && (share > 0.5 || is_an_echo(evidence, witnesses, pair))))
+            (inclusive ? share > 0.5 || is_an_echo(evidence, witnesses, pair)
+                       : was_restructured(evidence, pair)))
             continue;
         const Target witness = {pair, inclusive};
         const double weight = fmin(share, MOOD_MOST_WEIGHT);
