@@ -19,13 +19,12 @@ static void add_symbols(const CostVector *costs, Coarsening how, Profile *table,
 {
     for (SymbolId id = 0; id < costs->symbol_count; id++) {
         const Symbol *symbol = profile_symbol(costs->table, id);
-        const char *host = g_hash_table_lookup(how.merged, symbol->object);
+        const char *host = how.hosts[id];
         g_autofree char *name = host ? identity_nameless_in(host) : g_strdup(symbol->name);
-        fates[id] =
-            (Fate){.symbol = profile_add_symbol(table, name, host ? host : symbol->object,
-                                                host ? NULL : symbol->file),
-                   .merged = host != NULL,
-                   .flattened = !host && g_hash_table_contains(how.flattened, symbol->object)};
+        fates[id] = (Fate){.symbol = profile_add_symbol(table, name, host ? host : symbol->object,
+                                                        host ? NULL : symbol->file),
+                           .merged = host != NULL,
+                           .flattened = g_hash_table_contains(how.flattened, symbol->object)};
         if (g_str_equal(name, symbol->name))
             sources[fates[id].symbol] = id;
     }

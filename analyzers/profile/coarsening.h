@@ -4,9 +4,9 @@
 #include "analyzers/profile/costs.h"
 
 typedef struct {
-    /* Maps an object's name to that of the object whose nameless code it becomes. The inclusive
-     * cost of that is just its own, since pruned stacks cannot tell what else lies under it. */
-    GHashTable *merged;
+    /* By SymbolId: NULL, or the object whose nameless code the symbol becomes. The inclusive cost
+     * of that is just its own, since pruned stacks cannot tell what else lies under it. */
+    const char *const *hosts;
     GHashTable *flattened; /* the set of objects whose inlined functions count as their callers */
 } Coarsening;
 

@@ -16,7 +16,7 @@ typedef struct {
     SymbolId id[SIDE_COUNT]; /* NO_ID on a side that lacks the symbol */
     const Symbol *symbol;    /* as the new side has it, else the base */
     bool changed_object;     /* it left for another object than the rest of its old one */
-    bool merged;             /* it stands for all the functions of its object */
+    bool merged;             /* it stands for functions that only one side can name */
 } SymbolPair;
 
 /* Borrows both vectors. */

@@ -20,8 +20,6 @@ static const double WALL_DRIFT = 0.10;
 static const double QUEUE_DOUBT = 0.10;
 /* A huge page, or the kernel's batched counting, moves the peak by this much. */
 static const double MEMORY_FLOOR = 2.5 * 1024 * 1024;
-/* Less of the run than this is no sign that an object lacks symbols or debug info. */
-static const double LEAST_LEVELLED = 0.003;
 
 enum {
     AMPLE_RUNS = 8 /* times those of the base */
@@ -355,7 +353,7 @@ static void hold_trial(Trial *trial)
     comparison->per_operation = !shares && costs_are_per_operation(after);
 
     g_autoptr(Pairing) pairing = pairing_new(question->base->running, after);
-    g_autoptr(Levelling) levelling = levelling_new(pairing, LEAST_LEVELLED, comparison->notes);
+    g_autoptr(Levelling) levelling = levelling_new(pairing, comparison->notes);
     const Pairing *level = levelling ? levelling->pairing : pairing;
     comparison->levelled = levelling != NULL;
     settle_terms(trial, level);
@@ -373,7 +371,7 @@ static void hold_trial(Trial *trial)
     weigh(trial, growth.standing);
     trial->may_be_a_blow_up = growth.may_be_a_blow_up;
     if (!question->interim) {
-        rules_note_unmatched(&question->policy, pairing, comparison);
+        rules_note_unmatched(&question->policy, pairing, level, comparison);
         findings_finish(comparison, evidence);
     }
     decide(trial);

@@ -9,7 +9,7 @@ typedef struct {
     Pairing *pairing; /* of those; its `stands_for` leads back to the given one */
 } Levelling;
 
-/* NULL where no such object has `least_share` of the run. Adds a note on each that has. */
-Levelling *levelling_new(const Pairing *pairing, double least_share, GPtrArray *notes);
+/* NULL where there is no such object. Adds a note on each. */
+Levelling *levelling_new(const Pairing *pairing, GPtrArray *notes);
 void levelling_free(Levelling *levelling);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Levelling, levelling_free)

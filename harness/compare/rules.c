@@ -25,17 +25,29 @@ SymbolRule rules_for(const Policy *policy, const char *name)
     return merged;
 }
 
-void rules_note_unmatched(const Policy *policy, const Pairing *pairing, Comparison *comparison)
+static bool matches_a_cost(const Pairing *pairing, const char *pattern)
+{
+    for (PairId pair = 0; pair < pairing->count; pair++)
+        if ((pairing_cost(pairing, pair, SIDE_BASE, true) != 0 ||
+             pairing_cost(pairing, pair, SIDE_NEW, true) != 0) &&
+            name_matches(pattern, pairing->pairs[pair].symbol->name))
+            return true;
+    return false;
+}
+
+void rules_note_unmatched(const Policy *policy, const Pairing *pairing, const Pairing *levelled,
+                          Comparison *comparison)
 {
     for (guint i = 0; policy->rules && i < policy->rules->len; i++) {
         const char *pattern = g_array_index(policy->rules, SymbolRule, i).pattern;
-        PairId pair = 0;
-        while (pair < pairing->count && !name_matches(pattern, pairing->pairs[pair].symbol->name))
-            pair++;
-        if (pair == pairing->count)
+        if (!matches_a_cost(pairing, pattern))
             notes_add(comparison->notes,
                       "The rule for \"%s\" matches no symbol that was sampled: check its "
                       "spelling, or remove it.",
+                      pattern);
+        else if (!matches_a_cost(levelled, pattern))
+            notes_add(comparison->notes,
+                      "Only one side can name \"%s\", so no `ignore` or `tolerance` applies to it.",
                       pattern);
     }
 }

@@ -8,5 +8,7 @@
  * a later pattern over an earlier one. Its `pattern` is NULL when no rule matches. */
 SymbolRule rules_for(const Policy *policy, const char *name);
 
-/* Adds a note for each rule that matches no symbol. */
-void rules_note_unmatched(const Policy *policy, const Pairing *pairing, Comparison *comparison);
+/* Adds a note for each rule that matches no symbol, or none of `levelled`, which may be the same.
+ */
+void rules_note_unmatched(const Policy *policy, const Pairing *pairing, const Pairing *levelled,
+                          Comparison *comparison);

@@ -263,7 +263,7 @@ Comparison *scaling_judge_limits(const Question *question, Outlook *outlook)
     g_autoptr(Pairing) pairing = pairing_new(costs, costs);
     g_autoptr(Evidence) evidence = evidence_new(pairing, &terms, SIDE_BASE);
     Outlook seen = scaling_judge(comparison, question, evidence, question->alpha);
-    rules_note_unmatched(&question->policy, pairing, comparison);
+    rules_note_unmatched(&question->policy, pairing, pairing, comparison);
     if (comparison->findings->len > 0) {
         comparison->verdict = VERDICT_REGRESSION;
     } else {

@@ -4,6 +4,7 @@
 
 #include "analyzers/profile/identity.h"
 #include "harness/compare/findings.h"
+#include "harness/compare/levelling.h"
 
 static const double LEAST_PART = 0.2; /* of the wall time's growth */
 static const double PROVEN_P = 1e-3;
@@ -251,10 +252,12 @@ bool waits_add_findings(Comparison *comparison, const Sides *sides, const Terms 
     if (!sides->waiting[SIDE_BASE] || !sides->waiting[SIDE_NEW])
         return false;
     g_autoptr(Pairing) pairing = pairing_new(sides->waiting[SIDE_BASE], sides->waiting[SIDE_NEW]);
+    g_autoptr(Levelling) levelling = levelling_new(pairing, comparison->notes);
     Terms unscaled = *terms;
     unscaled.machine_factor = 1;
     unscaled.runs = RUNS_ALL;
-    g_autoptr(Evidence) evidence = evidence_new(pairing, &unscaled, SIDE_BASE);
+    g_autoptr(Evidence) evidence =
+        evidence_new(levelling ? levelling->pairing : pairing, &unscaled, SIDE_BASE);
     /* Waits are timed, not counted, and an idle pool's total is no measure for the others. */
     evidence->quantum[SIDE_BASE] = evidence->quantum[SIDE_NEW] = 0;
     evidence->floor = terms->policy.floor * comparison->wall.new_value;

@@ -210,6 +210,11 @@ Trail *trail_new(const Question *question, const Comparison *comparison)
         const Finding *finding = comparison->findings->pdata[i];
         if (finding->kind != FINDING_REGRESSION)
             continue;
+        /* Such names mean something else between two commits that both have their symbols. */
+        Finding whole = *finding;
+        whole.place.name = NULL;
+        if (comparison->levelled && finding->metric != METRIC_GROWTH)
+            finding = &whole;
         /* A cost that was faint has no sure slope, but then it grew at the largest size. */
         if (follow(trail, question, finding, finding->metric) ||
             (finding->metric == METRIC_GROWTH && follow(trail, question, finding, METRIC_CPU))) {

@@ -20,10 +20,10 @@ enum {
 typedef struct {
     uint64_t length_ns;
     /* For when the thread ends before it can be asked. */
-    uint64_t evident_ns; /* the delay, where the moment of the wake-up is evident; else 0 */
-    uint64_t alone_ns;   /* since the last thread that could have woken it ran; else 0 */
-    uint64_t most_ns;    /* since threads that could have woken it began to run */
-    uint32_t logged;     /* the place in the log that is kept for the wake-up */
+    uint64_t evident_ns;  /* the delay, where the moment of the wake-up is evident; else 0 */
+    uint64_t alone_ns;    /* since the last thread that could have woken it ran; else 0 */
+    uint64_t wakeable_ns; /* since threads that could have woken it began to run */
+    uint32_t logged;      /* the place in the log that is kept for the wake-up */
     uint32_t account;
 } Wake;
 
@@ -145,7 +145,7 @@ static double guess_delay(const Activity *activity, const Wake *wake)
     const double usual = MIN(activity->known_delay_ns / MAX(activity->known_span_ns, 1), 1);
     const double guess = MAX(usual * (double)MIN(wake->length_ns, LIKELY_DELAY_NS),
                              MIN((double)wake->alone_ns, activity->longest_delay_ns));
-    return MIN(guess, (double)wake->most_ns);
+    return MIN(guess, (double)wake->wakeable_ns);
 }
 
 static void empty_log(Activity *activity)
@@ -190,7 +190,7 @@ static Wake describe_wake(const Activity *activity, const Thread *thread, WaitKi
 {
     const uint64_t length = activity->now - thread->shown.since;
     Wake wake = {.length_ns = length, .logged = activity->log->len, .account = kind.account};
-    wake.most_ns = kind.timed ? length : activity->now - activity->busy_since;
+    wake.wakeable_ns = kind.timed ? length : activity->now - activity->busy_since;
     if (is_doomed(activity, thread))
         wake.evident_ns =
             MIN(length, activity->now - ((const Thread *)activity->threads->pdata[0])->shown.since);

@@ -123,7 +123,7 @@ test_symbols_that_appear_are_no_regression_and_renew_the_baseline() {
     expect 0 hotgate update --time 1
     cp --remove-destination "$SCRATCH/phases" app
     expect 0 hotgate check "${LOOSE[@]}"
-    says 'app lacks its symbols on the base side only'
+    says 'app lacks symbols on the base side only'
     expect 0 hotgate update --time 1
     grep -q '"measured"' baselines/app/* || fail "the baseline still has no names"
 }

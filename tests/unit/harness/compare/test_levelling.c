@@ -60,6 +60,19 @@ static void test_a_stripped_helper_that_comes_or_goes_hides_no_name(void **state
            "[libz]", false);
 }
 
+static void test_what_both_sides_name_is_compared_by_name(void **state)
+{
+    expect("main;big@libx 90, main;parse@libx 9, main;helper@libx 1",
+           "main;big@libx 90, main;parse@libx 18, main;[libx]@libx 1", "parse", true);
+    expect("main;big 99, main;[app] 1", "main;big 99, main;fresh 9", "fresh", false);
+}
+
+static void test_a_new_program_is_not_taken_for_a_stripped_one_that_remains(void **state)
+{
+    expect("[sh]@sh 2, main;work 98", "[sh]@sh 2, main;work 98, reindex@other 900", "reindex",
+           false);
+}
+
 static void test_what_a_baseline_pruned_counts_for_the_object(void **state)
 {
     g_autoptr(GString) program = g_string_new("main;write@libc 100");
@@ -84,7 +97,7 @@ static void test_outer_frames_that_a_baseline_pruned_are_no_growth(void **state)
 
 #define PLAIN "main;block;sort 60, main;block 12, main;block;cmp@libc 20, main;pack 8"
 #define INLINED                                                                                    \
-    "main;block;sort;+quick;+greater 35, main;block;sort;+quick 15, main;block;sort 10, "          \
+    "main:3;block;sort;+quick;+greater 35, main;block;sort;+quick 15, main;block;sort 10, "        \
     "main;block;+send 9, main;block;+send;+pack 3, main;block;+send;cmp@libc 20, main;pack 8"
 
 static void test_debug_info_that_comes_or_goes_is_no_change(void **state)
@@ -93,6 +106,7 @@ static void test_debug_info_that_comes_or_goes_is_no_change(void **state)
     expect(INLINED, PLAIN, "", true);
     expect(PLAIN, INLINED ", main;block;+send 12", "block", true);
     expect(INLINED, INLINED ", main;block;+fresh 12", "fresh", false);
+    expect(PLAIN, PLAIN ", main;block;+fresh 12", "fresh", false);
 }
 
 static void test_findings_and_bounds_refer_to_the_measurements_as_given(void **state)
@@ -120,6 +134,8 @@ int main(void)
         cmocka_unit_test(test_the_object_and_its_callees_are_still_compared),
         cmocka_unit_test(test_the_named_code_may_be_in_another_file),
         cmocka_unit_test(test_a_stripped_helper_that_comes_or_goes_hides_no_name),
+        cmocka_unit_test(test_what_both_sides_name_is_compared_by_name),
+        cmocka_unit_test(test_a_new_program_is_not_taken_for_a_stripped_one_that_remains),
         cmocka_unit_test(test_what_a_baseline_pruned_counts_for_the_object),
         cmocka_unit_test(test_outer_frames_that_a_baseline_pruned_are_no_growth),
         cmocka_unit_test(test_debug_info_that_comes_or_goes_is_no_change),
