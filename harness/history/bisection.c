@@ -219,7 +219,8 @@ static bool has_regressed(const Comparison *comparison, const char *name)
 /* Only one cost is followed, and the answer must not pass for the cause of all. */
 static void note_another(const Trail *trail, const Comparison *ends, WorkloadResult *found)
 {
-    for (guint i = 0; i < ends->findings->len; i++) {
+    /* Between levelled ends the total is followed, which holds every other cost. */
+    for (guint i = 0; !ends->levelled && i < ends->findings->len; i++) {
         const Finding *finding = ends->findings->pdata[i];
         const char *name = finding->place.name;
         if (finding->kind != FINDING_REGRESSION || !name ||
