@@ -108,10 +108,12 @@ static void fill_batches(CostVector *costs, const Profile *profile)
         run_accumulate(&batch->mean, &each, 1.0 / batch->runs);
         samples += each.samples;
     }
-    /* Only the samples of the stacks in view are evidence. */
+    /* Only the samples of the stacks in view are evidence, and only their part was lost. */
     const double in_view = profile_run(costs->table, 0)->samples;
-    for (uint32_t b = 0; b < costs->batch_count && samples > 0; b++)
+    for (uint32_t b = 0; b < costs->batch_count && samples > 0; b++) {
         costs->batches[b].mean.samples *= in_view / samples;
+        costs->batches[b].mean.lost *= in_view / samples;
+    }
 }
 
 static void add_cells(CostVector *costs, const Profile *profile, const StackId *folded)

@@ -245,6 +245,10 @@ static void perf_detach(void *state, Trial *trial)
     /* A ring reports a loss only with its next record, which may be in the next run. */
     if (perf->attributes.read_format)
         perf->counts.lost = reading.lost;
+    /* Of the whole system's lost samples, only the usual part would have been kept. */
+    const uint64_t refused = perf->observation.refused_samples;
+    if (refused > 0)
+        perf->counts.lost -= perf->counts.lost * refused / (refused + perf->counts.samples);
     perf->count = (double)reading.count;
     if (perf->event->is_clock)
         perf->count = MAX(0, perf->count - (double)perf->observation.held_running_ns);

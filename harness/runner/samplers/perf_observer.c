@@ -99,8 +99,11 @@ bool perf_observe(void *context, PerfRecord *record)
 {
     Observation *observation = context;
     const Trial *trial = observation->trial;
-    if (record->type == PERF_RECORD_SAMPLE)
-        return admit_sample(observation, record);
+    if (record->type == PERF_RECORD_SAMPLE) {
+        const bool admitted = admit_sample(observation, record);
+        observation->refused_samples += !admitted;
+        return admitted;
+    }
     if (!observation->started && record->pid == trial->pid)
         follow_held_process(observation, record);
     if (observation->started && trial->workload->scope == SCOPE_PROCESS)

@@ -16,6 +16,7 @@ typedef struct {
     uint64_t held_running_since;
     uint64_t held_running_ns; /* before the exec, while the events counted */
     uint64_t user_samples;
+    uint64_t refused_samples;
     char folded_name[32];
 } Observation;
 

@@ -73,6 +73,20 @@ static void test_views_pick_stacks(void **state)
     assert_near(total_in(profile, (CostView){.threads = PATTERNS("ui", "none")}), 2, 0);
 }
 
+static void test_a_view_bears_only_its_part_of_the_lost_samples(void **state)
+{
+    g_autoptr(Profile) profile = profile_new(NULL, NULL);
+    profile_add_run(profile)->lost = 50;
+    const FrameId small = profile_add_named_frame(profile, "small", NULL);
+    const FrameId large = profile_add_named_frame(profile, "large", NULL);
+    profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, &small, 1), 1, 100);
+    profile_add_weight(profile, profile_add_stack(profile, (Origin){0}, &large, 1), 9, 900);
+    g_autoptr(CostVector) costs =
+        costs_from_profile(profile, &(CostView){.focus = PATTERNS("small")});
+    assert_near(costs_mean_run(costs).samples, 100, 1e-9);
+    assert_near(costs_mean_run(costs).lost, 5, 1e-9);
+}
+
 static void test_addresses_go_by_their_object(void **state)
 {
     g_autoptr(Profile) profile = profile_new(NULL, NULL);
@@ -145,6 +159,7 @@ int main(void)
         cmocka_unit_test(test_many_runs_share_batches),
         cmocka_unit_test(test_costs_are_per_operation),
         cmocka_unit_test(test_views_pick_stacks),
+        cmocka_unit_test(test_a_view_bears_only_its_part_of_the_lost_samples),
         cmocka_unit_test(test_addresses_go_by_their_object),
         cmocka_unit_test(test_stated_costs_of_one_function_count_once),
         cmocka_unit_test(test_self_costs_add_up_in_any_order),
