@@ -92,7 +92,7 @@ uint32_t costs_batch_of(uint32_t index, uint32_t count, uint32_t batch_count)
     return (uint32_t)((uint64_t)index * batch_count / count);
 }
 
-static void fill_batches(CostVector *costs, const Profile *profile)
+static void fill_batches(CostVector *costs, const Profile *profile, const CostView *view)
 {
     const uint32_t runs = profile->runs->len;
     for (uint32_t run = 0; run < runs; run++)
@@ -108,11 +108,13 @@ static void fill_batches(CostVector *costs, const Profile *profile)
         run_accumulate(&batch->mean, &each, 1.0 / batch->runs);
         samples += each.samples;
     }
-    /* Only the samples of the stacks in view are evidence, and only their part was lost. */
+    /* Only the samples of the stacks in view are evidence, and a filter bears only its part of the
+     * loss. */
     const double in_view = profile_run(costs->table, 0)->samples;
+    const bool filtered = view->focus || view->processes || view->threads;
     for (uint32_t b = 0; b < costs->batch_count && samples > 0; b++) {
         costs->batches[b].mean.samples *= in_view / samples;
-        costs->batches[b].mean.lost *= in_view / samples;
+        costs->batches[b].mean.lost *= filtered ? in_view / samples : 1;
     }
 }
 
@@ -172,7 +174,7 @@ CostVector *costs_from_profile(const Profile *profile, const CostView *view)
     g_autofree StackId *folded = g_new(StackId, profile->stacks->len);
     Profile *table = folding_apply(profile, view, folded);
     CostVector *costs = costs_new(table, MIN(profile->runs->len, (guint)COSTS_MOST_BATCHES));
-    fill_batches(costs, profile);
+    fill_batches(costs, profile, view);
     add_cells(costs, profile, folded);
     costs_finish(costs);
     apply_stated(costs);
